@@ -101,7 +101,8 @@ Moments<T> uniformStart(const FlowProblem& problem) {
 /// Calls `write(chunk, moments)` for each chunk of a rank's blocks, from one thread at a time.
 template <class T, class Write>
 void forEachStartingChunk(const FlowProblem& problem, const Tiling& tiling, const Write& write) {
-  const std::vector<BlockChunk> chunks = localChunks(tiling, 1 << 17);
+  // Thick along each axis, as the gradient takes the formulas' values in a layer round each chunk.
+  const std::vector<BlockChunk> chunks = localChunks(tiling, Cell{128, 32, 32});
   std::mutex writing;
   forEachTask(std::ssize(chunks), [&, problem](std::int64_t i) {
     const std::vector<Moments<double>> exact = initialMoments(problem, chunks[i].cells);
