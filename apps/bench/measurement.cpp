@@ -100,6 +100,8 @@ Measurement measure(const std::string& name, std::int64_t blockEdge, const Optio
     requireRight(isPlausibleSeepage(plan.value(), flow.value()), name,
                  "its flow has diverged or stalled, or a fifth of it is not fluid");
   } else if (name != "tunnel") {
+    // Until then the wave has changed too little beside the noise of 16 bits.
+    while (precision == lbm::Precision::fp16 && flow.value().stepCount() < 128) flow.value().step();
     const double error = shearWaveError(forest, flow.value());
     requireRight(error < 0.05, name, fmt::format("it is off the exact wave by {:.2g} of its change", error));
   } else {
