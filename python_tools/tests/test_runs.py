@@ -3,6 +3,7 @@ import csv
 import io
 import math
 import os
+import shutil
 import unittest
 from pathlib import Path
 
@@ -66,6 +67,22 @@ class Studies(unittest.TestCase):
         self.assertEqual(column[:4], ["../../../out", "'=1+1", MARKUP, "'-2"])
         self.assertIn("<th>a&lt;b&gt;&amp;&quot;c,d</th><td>failed</td>", ct.report(done).read_text())
 
+    def test_a_stopped_sweep_goes_on(self):
+        def sweep(folder, steps, **options):
+            values = {"heat.diffusivity": [0.5, 1]}
+            overrides = {"run.steps": steps, "output.checkpoint": True}
+            return ct.sweep(rod(), values, SCRATCH / folder, overrides=overrides, **QUIETLY, **options)
+
+        first = sweep("stopped sweep", 3)
+        shutil.rmtree(first.results[1].folder)
+        table = (first.folder / "sweep.csv").read_bytes()
+        with self.assertRaisesRegex(FileExistsError, "restart=True"):
+            sweep("stopped sweep", 7)
+        self.assertEqual((first.folder / "sweep.csv").read_bytes(), table)
+        resumed = sweep("stopped sweep", 7, restart=True)
+        self.assertEqual(resumed.table["digest"].tolist(), sweep("straight sweep", 7).table["digest"].tolist())
+        self.assertEqual(["--restart" in (r.folder / "log.txt").read_text() for r in resumed.results], [True, False])
+
     def test_a_grid_study_brackets_the_exact_value(self):
         spacings = np.array([1 / 8, 1 / 12, 1 / 20])
         values = {"domain.spacing": spacings, "run.time_step": 0.05 * spacings**2}
@@ -90,6 +107,7 @@ class Estimates(unittest.TestCase):
             estimate = ct.estimate_error([1, 2, 4], values)
             self.assertEqual((estimate.behaviour, estimate.error, estimate.extrapolated), (behaviour, error, None))
             self.assertIn("do not converge", str(estimate))
+        self.assertIn("two of them are equal", str(ct.estimate_error([1, 2, 4], [2, 2, 5])))
 
     def test_too_little_evidence_is_named(self):
         self.assertEqual(ct.estimate_error([1, 2], [1, 4]).behaviour, "assumed")

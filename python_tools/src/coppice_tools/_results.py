@@ -34,6 +34,10 @@ def read_json(file: Path) -> dict[str, Any]:
         raise FileError(file, f"this is no table in JSON: {error}") from error
 
 
+def checkpoints_in(folder: Path) -> list[Path]:
+    return [file for file in folder.glob("checkpoint_*.h5") if file.stem[11:].isdigit()]
+
+
 class Results:
     """A folder that any app has written, or is writing. The summary is read at once, and the rest when asked for."""
 
@@ -113,7 +117,7 @@ class Results:
 
     def checkpoint(self) -> Checkpoint:
         """The newest."""
-        files = [file for file in self.folder.glob("checkpoint_*.h5") if file.stem[11:].isdigit()]
+        files = checkpoints_in(self.folder)
         if not files:
             raise FileNotFoundError(f"{self.folder} holds no checkpoint; output.checkpoint = true writes one")
         return Checkpoint(max(files, key=lambda file: int(file.stem[11:])))

@@ -71,7 +71,8 @@ def estimate_error(spacings: Iterable[float], values: Iterable[float], order: fl
         notes.append(f"Two grids cannot show convergence: the order {order:g} is assumed.")
         return ErrorEstimate(f[0], 3 * abs(remainder(order)), f[0] - remainder(order), None, "assumed", tuple(notes))
     if not (min(changes[:2]) > 0 or max(changes[:2]) < 0):
-        notes.append("The values do not converge monotonically: they oscillate. The error is three times their spread.")
+        fault = "two of them are equal" if 0 in changes[:2] else "they oscillate"
+        notes.append(f"The values do not converge steadily: {fault}. The error is three times their spread.")
         return ErrorEstimate(f[0], 3 * spread, None, None, "oscillatory", tuple(notes))
     observed = observed_order(ratios[0], ratios[1], changes[1] / changes[0])
     if observed is None:

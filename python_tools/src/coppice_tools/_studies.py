@@ -12,7 +12,7 @@ import pandas as pd
 
 from ._errors import RunError
 from ._files import PathLike, replacing
-from ._results import Results, flattened
+from ._results import Results, checkpoints_in, flattened
 from ._richardson import ErrorEstimate, estimate_error
 from ._run import run
 from ._scenario import Scenario, inline, plain
@@ -58,19 +58,26 @@ def run_cases(
     if not cases:
         raise ValueError("a study needs at least one value for each key")
     folder = Path(output).absolute()
+    names = [folder_name(number, case) for number, case in enumerate(cases)]
+    restart = options.pop("restart", False)
+    stopped = [name for name in names if checkpoints_in(folder / name)]
+    if stopped and not restart:
+        raise FileExistsError(
+            f"{folder / stopped[0]} holds a checkpoint: go on with restart=True, remove it, or choose another output"
+        )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / ESTIMATE_FILE).unlink(missing_ok=True)
     shared = options.pop("overrides", None) or {}
     rows: list[dict[str, Any]] = []
     runs: list[Results | None] = []
-    for number, case in enumerate(cases):
-        name = folder_name(number, case)
+    for number, (name, case) in enumerate(zip(names, cases, strict=True)):
         row = {key: cell(value) for key, value in case.items()} | {"status": "failed", "folder": name, "error": ""}
         if options.get("progress", True) is True:
             print(f"== run {number + 1} of {len(cases)}: {name}", flush=True)
         results, failure = None, None
+        start = name in stopped if restart is True else restart
         try:
-            results = run(scenario, folder / name, overrides={**shared, **case}, **options)
+            results = run(scenario, folder / name, overrides={**shared, **case}, restart=start, **options)
         except RunError as error:
             failure, row["error"] = error, str(error)
             if options.get("progress", True) is True:
@@ -100,6 +107,7 @@ def sweep(scenario: Scenario, values: Mapping[str, Iterable[Any]], output: PathL
     """Runs every combination of the keys' values, each in a folder of `output`, and keeps `sweep.csv` up to date.
 
     The options are those of `run`. A run that fails gets its row, and the others go on.
+    With `restart=True`, runs that have a checkpoint go on from it, and the others start anew.
     """
     combinations = product(*(listed(key, items) for key, items in values.items()))
     cases = [dict(zip(values, items, strict=True)) for items in combinations]
