@@ -170,11 +170,14 @@ void refusePlacement(const BodyReference& body, const detail::Domain& domain, co
   const bool isMesh = body.shapeKey.key() == "mesh";
   // A 2-D run cuts a mesh at z = 0, so its z matters there too.
   const std::string bounds = isMesh ? detail::toText(body.bounds) : domain.text(body.bounds);
-  body.shapeKey.refuse(fmt::format(
-      "{}: its bounding box is {}, and the domain is {}{} with cells of {:.6g}. Lengths are in metres; a body given in "
-      "millimetres needs scale = 0.001",
-      fault, bounds, domain.text(domain.grid.bounds()), isMesh && domain.dimensions == 2 ? " at z = 0" : "",
-      domain.grid.spacing));
+  const Point extent = body.bounds.max - body.bounds.min;
+  const bool isSmall = std::max(extent.x, extent.y) < 4 * domain.grid.spacing;
+  body.shapeKey.refuse(
+      fmt::format("{}: its bounding box is {}, and the domain is {}{} with cells of {:.6g}. Lengths are in metres; {}",
+                  fault, bounds, domain.text(domain.grid.bounds()), isMesh && domain.dimensions == 2 ? " at z = 0" : "",
+                  domain.grid.spacing,
+                  isSmall ? "so small a body needs a finer spacing or a larger scale"
+                          : "a body given in millimetres needs scale = 0.001"));
 }
 
 }  // namespace coppice::flow

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "coppice/app/detail/region_settings.hpp"
+#include "coppice/core/detail/lower_case.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/geometry/mesh_shape.hpp"
 #include "coppice/geometry/primitives.hpp"
@@ -93,6 +94,9 @@ VoxelImage readImage(const Setting& key) {
   if (!solid.exists()) solid.refuse("is missing; it lists the stored values that are solid, such as [255]");
   for (const Setting& item : solid.items()) options.solid.push_back(item.number());
   if (const Setting size = key["size"]; size.exists() || isRawVoxelFile(file)) {
+    if (const std::string kind = detail::extensionOf(file); !size.exists() && (kind == ".zip" || kind == ".gz")) {
+      key["file"].refuse("seems to be compressed, so unpack it");
+    }
     if (!size.exists()) size.refuse("is missing; a raw file does not say how many voxels it has along each axis");
     options.size = size.counts(size.value().items.size() == 2 ? 2 : 3);
   }

@@ -112,6 +112,14 @@ TEST(Overrides, SayWhereTheyCameFrom) {
               refusedWith(R"(unknown key "parameters.sped"; did you mean "speed"?)"));
 }
 
+TEST(Overrides, TakeAnOddNameInQuotesAndSaySo) {
+  for (const std::string name : {"wing.v2", "=1+1", "a b"}) {
+    const std::string text = "[[body]]\nname = '" + name + "'";
+    EXPECT_EQ(parse(text, {"body.\"" + name + "\".scale=2"})["body"].items().front()["scale"].number(), 2);
+    EXPECT_THAT([&] { parse(text, {"body." + name + ".scale=2"}); }, refusedWith("goes in double quotes"));
+  }
+}
+
 TEST(Overrides, DisplaceTheFilesAlternative) {
   EXPECT_EQ(parse("[run]\ntime = 1", {"run.steps=5"})["run"].oneOf({"time", "steps"}).key(), "steps");
   EXPECT_THAT([] { parse("[run]\ntime = 1\nsteps = 5")["run"].oneOf({"time", "steps"}); },

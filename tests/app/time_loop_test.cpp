@@ -48,9 +48,10 @@ TEST(TimeLoop, CountsStepsWithoutRoundOff) {
 }
 
 TEST(Progress, GivesPlainLinesInALogAndABarOnATerminal) {
-  const auto shown = [](Progress::Style style) {
+  const auto shown = [](Progress::Style style, bool mayEndEarly = false) {
     std::ostringstream stream;
     Progress progress(stream, style, 1000, 4e6);
+    progress.setMayEndEarly(mayEndEarly);
     progress.update(1, 0.01);
     progress.update(250, 10);
     progress.update(251, 10.01);
@@ -58,6 +59,7 @@ TEST(Progress, GivesPlainLinesInALogAndABarOnATerminal) {
   };
   EXPECT_EQ(shown(Progress::Style::lines), "step 250 of 1000, 100.0 MLUPS, 30 s left\n");
   EXPECT_EQ(shown(Progress::Style::bar), "\r\033[K[#####               ] step 250 of 1000, 100.0 MLUPS, 30 s left");
+  EXPECT_EQ(shown(Progress::Style::lines, true), "step 250 of 1000, 100.0 MLUPS, at most 30 s left\n");
   EXPECT_EQ(shown(Progress::Style::none), "");
 }
 

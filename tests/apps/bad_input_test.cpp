@@ -60,8 +60,9 @@ TEST_P(BadInput, BodyInMillimetres) {
 }
 
 TEST_P(BadInput, BodyThatTheGridCannotSee) {
-  expectRefusal(start(edited(tunnel, "0.045", "0.001")), {R"(case.toml:18: "body.ball.sphere")", "cannot see",
-                                                          "(-0.151, 1.169, 2.059) to (-0.149, 1.171, 2.061)"});
+  expectRefusal(start(edited(tunnel, "0.045", "0.001")),
+                {R"(case.toml:18: "body.ball.sphere")", "cannot see", "a finer spacing",
+                 "(-0.151, 1.169, 2.059) to (-0.149, 1.171, 2.061)"});
 }
 
 TEST_P(BadInput, BodyThatLeavesNoFluid) {

@@ -181,9 +181,11 @@ TEST_F(Porous, ASampleWithNoPathIsRefused) {
 }
 
 TEST_F(Porous, BadVolumesAreNamed) {
+  scratch.write("rock.ZIP", "PK\3\4");
   expectRefusals(slit,
                  {{{"body.rock.voxels.size=[8, 12, 5]"}, "480"},
                   {{"body.rock.voxels.solid=[255]"}, "rock.raw"},
+                  {{"body.rock.voxels={file='rock.ZIP', solid=[7]}"}, "so unpack it"},
                   {{"body.rock.voxels={file='rock.raw', solid=[7]}"}, R"(voxels.size" is missing)"},
                   {{"body.rock.voxels={file='rock.raw', solid=[7], size=[8, 12, 4]}"}, R"(spacing" is missing)"}});
 }

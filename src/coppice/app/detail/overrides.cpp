@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -13,6 +14,8 @@
 
 namespace coppice::detail {
 namespace {
+
+constexpr const char* quotingRule = "a name with other signs than letters, digits, - and _ goes in double quotes";
 
 /// The table of a document that is one assignment.
 std::optional<Value> parseAssignment(const std::string& key, const std::string& value) {
@@ -51,7 +54,9 @@ std::pair<Words, Value> split(const std::string& assignment) {
     }
     return {path, parseValue(assignment.substr(at + 1))};
   }
-  throw InputError("expected KEY=VALUE, as in run.steps=100");
+  const bool hasValue = assignment.find('=') != std::string::npos;
+  throw InputError(
+      fmt::format("expected KEY=VALUE, as in run.steps=100{}", hasValue ? fmt::format("; {}", quotingRule) : ""));
 }
 
 void markAsOverride(Value& value) {
@@ -74,8 +79,9 @@ Value& child(Value& parent, const std::string& parentKey, const std::string& key
     if (*name == key) return entry;
     names.push_back(*name);
   }
-  throw InputError(
-      fmt::format("{} has no entry named {}{}", inQuotes(parentKey), inQuotes(key), suggestion(key, names)));
+  const bool wasCut = std::ranges::any_of(names, [&](const std::string& name) { return name.starts_with(key + "."); });
+  throw InputError(fmt::format("{} has no entry named {}{}", inQuotes(parentKey), inQuotes(key),
+                               wasCut ? fmt::format("; {}", quotingRule) : suggestion(key, names)));
 }
 
 }  // namespace

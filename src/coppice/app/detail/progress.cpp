@@ -43,8 +43,8 @@ void Progress::update(std::int64_t step, double seconds) {
   const double done = static_cast<double>(step) / static_cast<double>(steps_);
   const double stepSeconds = seconds / static_cast<double>(std::max<std::int64_t>(step - firstStep_, 1));
   const std::string state =
-      fmt::format("step {} of {}, {:.1f} MLUPS, {} left", step, steps_, cells_ / stepSeconds / 1e6,
-                  durationText(stepSeconds * static_cast<double>(steps_ - step)));
+      fmt::format("step {} of {}, {:.1f} MLUPS, {}{} left", step, steps_, cells_ / stepSeconds / 1e6,
+                  mayEndEarly_ ? "at most " : "", durationText(stepSeconds * static_cast<double>(steps_ - step)));
   if (style_ == Style::bar) {
     constexpr int width = 20;
     *stream_ << fmt::format("{}[{:<{}}] {}", clearLine, std::string(static_cast<int>(done * width), '#'), width, state);

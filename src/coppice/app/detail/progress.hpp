@@ -21,6 +21,8 @@ class Progress {
 
   /// The mean updates of a step so far.
   void setCells(double cells) { cells_ = cells; }
+  /// Whether the run may end before its last step.
+  void setMayEndEarly(bool may) { mayEndEarly_ = may; }
   /// Prints unless it has just done so. `seconds` is the wall time since `firstStep`.
   void update(std::int64_t step, double seconds);
 
@@ -31,6 +33,7 @@ class Progress {
   double cells_;
   std::int64_t firstStep_;
   double nextSeconds_;
+  bool mayEndEarly_ = false;
   bool barShown_ = false;
 };
 

@@ -74,6 +74,7 @@ void TimeLoop::advance(const std::function<void()>& step) {
   const bool shown = invocation_->world.rank() == 0 && !invocation_->options.quiet;
   Progress progress(std::cout, shown ? Progress::styleOfStandardOutput() : Progress::Style::none, steps_, cells_,
                     firstStep_);
+  progress.setMayEndEarly(stopTest_ != nullptr);
   awaitDevice();
   const Stopwatch stopwatch;
   while (!isInterrupted()) {
