@@ -20,8 +20,8 @@ TEST_F(Bench, PassesItsOwnChecksAndReportsConsistentFigures) {
 }
 
 TEST_F(Bench, ScoresSixteenBitsHoweverFewStepsAreTimed) {
-  const AppRun bench = runProgram("coppice-bench", {"--case", "periodic", "d3q19", "--precision", "fp16", "--size", "64",
-                                                    "--steps", "1", "--json", "summary.json"});
+  const AppRun bench = runProgram("coppice-bench", {"--case", "periodic", "d3q19", "--precision", "fp16", "--size",
+                                                    "64", "--steps", "1", "--json", "summary.json"});
   ASSERT_EQ(bench.status, 0) << bench.errors;
   EXPECT_EQ(bench.number("/results/0/bytes_moved_per_cell"), 2 * 10 * 2);
   EXPECT_EQ(bench.number("/results/1/bytes_moved_per_cell"), 2 * 19 * 2);
