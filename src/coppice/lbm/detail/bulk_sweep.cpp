@@ -22,11 +22,10 @@ class BulkSweepOf final : public BulkSweep<typename Codec::Number> {
  public:
   using T = typename Codec::Number;
 
-  BulkSweepOf(const Pool& pool, const TouchesBorder& touchesBorder, bool sharesGpu) : pool_(pool) {
+  BulkSweepOf(const Pool& pool, const TouchesBorder& touchesBorder) : pool_(pool) {
     const std::int64_t waves = pool.slack() == 0 ? 1 : divideRoundingUp(pool.forest().localBlockCount(), pool.slack());
     if (!runsTiles(pool.device())) rows_.emplace(pool);
-    std::vector<Patch> patches =
-        rows_ ? rows_->patchesOf(pool.tiling()) : patchesForTiles(waves, sharesGpu && pool.slack() == 0);
+    std::vector<Patch> patches = rows_ ? rows_->patchesOf(pool.tiling()) : patchesForTiles(waves);
     if (pool.slack() > 0) {
       starts_ = sortIntoWaves(patches, pool.slack());
     } else {
@@ -53,14 +52,14 @@ class BulkSweepOf final : public BulkSweep<typename Codec::Number> {
   /// That matters less for 16 bits.
   static constexpr int depthOnTiles = Codec::rounds ? 64 : 32;
 
-  std::vector<Patch> patchesForTiles(std::int64_t waves, bool leavesRoom) {
+  std::vector<Patch> patchesForTiles(std::int64_t waves) {
     gpu::Properties card{.multiprocessors = 1, .sharedBytesPerTile = sizeof(typename Large::Shared)};
     if (pool_.device().isGpu()) card = gpu::properties(pool_.device().gpuIndex());
     large_ =
         pool_.tiling().blockCells().y > Large::rows / 2 && sizeof(typename Large::Shared) <= card.sharedBytesPerTile;
     const int atOnce = card.multiprocessors * (large_ ? Large::tilesPerMultiprocessor : Small::tilesPerMultiprocessor);
-    return quickestPatches(pool_.tiling(), {warpLanes, large_ ? Large::rows : Small::rows, depthOnTiles}, atOnce, waves,
-                           leavesRoom);
+    return quickestPatches(pool_.tiling(), {warpLanes, large_ ? Large::rows : Small::rows, depthOnTiles}, atOnce,
+                           waves);
   }
 
   void launch(const BulkStep<T>& step, std::size_t group, const Progress& progress) {
@@ -85,13 +84,12 @@ class BulkSweepOf final : public BulkSweep<typename Codec::Number> {
 }  // namespace
 
 template <class Codec>
-std::unique_ptr<BulkSweep<typename Codec::Number>> makeBulkSweep(const Pool& pool, const TouchesBorder& touchesBorder,
-                                                                 bool sharesGpu) {
-  return std::make_unique<BulkSweepOf<Codec>>(pool, touchesBorder, sharesGpu);
+std::unique_ptr<BulkSweep<typename Codec::Number>> makeBulkSweep(const Pool& pool, const TouchesBorder& touchesBorder) {
+  return std::make_unique<BulkSweepOf<Codec>>(pool, touchesBorder);
 }
 
-template std::unique_ptr<BulkSweep<float>> makeBulkSweep<FixedCodec>(const Pool&, const TouchesBorder&, bool);
-template std::unique_ptr<BulkSweep<float>> makeBulkSweep<PlainCodec<float>>(const Pool&, const TouchesBorder&, bool);
-template std::unique_ptr<BulkSweep<double>> makeBulkSweep<PlainCodec<double>>(const Pool&, const TouchesBorder&, bool);
+template std::unique_ptr<BulkSweep<float>> makeBulkSweep<FixedCodec>(const Pool&, const TouchesBorder&);
+template std::unique_ptr<BulkSweep<float>> makeBulkSweep<PlainCodec<float>>(const Pool&, const TouchesBorder&);
+template std::unique_ptr<BulkSweep<double>> makeBulkSweep<PlainCodec<double>>(const Pool&, const TouchesBorder&);
 
 }  // namespace coppice::lbm::detail

@@ -18,10 +18,8 @@ class BulkSweep {
   virtual std::size_t bytes() const = 0;
 };
 
-/// Keeps a reference to the pool. If that slides, all its cells count as the border. Otherwise, with
-/// `sharesGpu`, a small grid leaves room for other kernels.
+/// Keeps a reference to the pool. If that slides, all its cells count as the border.
 template <class Codec>
-std::unique_ptr<BulkSweep<typename Codec::Number>> makeBulkSweep(const Pool& pool, const TouchesBorder& touchesBorder,
-                                                                 bool sharesGpu);
+std::unique_ptr<BulkSweep<typename Codec::Number>> makeBulkSweep(const Pool& pool, const TouchesBorder& touchesBorder);
 
 }  // namespace coppice::lbm::detail
