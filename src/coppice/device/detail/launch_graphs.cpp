@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,6 +23,7 @@ struct Node {
   const void* function = nullptr;
   unsigned tiles = 0, threads = 0, sharedBytes = 0;
   std::vector<std::byte> argument;
+  bool waits = true;  ///< Otherwise it runs beside the node before it.
 
   bool operator==(const Node&) const = default;
 
@@ -32,7 +34,7 @@ struct Node {
   }
 };
 
-/// Kernels that run one after the other.
+/// Groups of kernels that run one after the other.
 class Graph {
  public:
   explicit Graph(int turn) : turn_(turn) {}
@@ -44,7 +46,9 @@ class Graph {
   }
 
   bool serves(int turn, std::span<const Node> nodes) const {
-    return turn == turn_ && std::ranges::equal(nodes, nodes_, {}, &Node::function, &Node::function);
+    return turn == turn_ && std::ranges::equal(nodes, nodes_, [](const Node& a, const Node& b) {
+             return a.function == b.function && a.waits == b.waits;
+           });
   }
 
   cudaError_t launch(std::span<const Node> nodes) {
@@ -57,10 +61,16 @@ class Graph {
     nodes_.assign(nodes.begin(), nodes.end());
     handles_.resize(nodes.size());
     cudaError_t result = cudaGraphCreate(&graph_, 0);
+    std::span<const cudaGraphNode_t> groupBefore;
+    std::size_t groupStart = 0;
     for (std::size_t i = 0; i < nodes.size() && result == cudaSuccess; ++i) {
+      if (nodes[i].waits) {
+        groupBefore = std::span(handles_).subspan(groupStart, i - groupStart);
+        groupStart = i;
+      }
       result = nodes_[i].withParameters([&](const cudaKernelNodeParams& parameters) {
-        return cudaGraphAddKernelNode(&handles_[i], graph_, i == 0 ? nullptr : &handles_[i - 1], i == 0 ? 0 : 1,
-                                      &parameters);
+        return cudaGraphAddKernelNode(&handles_[i], graph_, groupBefore.empty() ? nullptr : groupBefore.data(),
+                                      groupBefore.size(), &parameters);
       });
     }
     return result == cudaSuccess ? cudaGraphInstantiate(&ready_, graph_, 0) : result;
@@ -103,6 +113,7 @@ class LaunchGraphs::Queue {
     });
     open = this;
     turn_ = turn;
+    launchedTogether_.reset();
     work();
   }
 
@@ -114,6 +125,13 @@ class LaunchGraphs::Queue {
     node.threads = launch.threads;
     node.sharedBytes = launch.sharedBytes;
     node.argument.assign(launch.argument.begin(), launch.argument.end());
+    node.waits = !launchedTogether_ || (*launchedTogether_)++ == 0;
+  }
+
+  void together(const std::function<void()>& work) {
+    launchedTogether_ = 0;
+    work();
+    launchedTogether_.reset();
   }
 
   void flush() {
@@ -158,6 +176,7 @@ class LaunchGraphs::Queue {
   cudaError_t failure_ = cudaSuccess;
   std::vector<Node> held_;  ///< The first `count_` of them. The rest keep their memory for later.
   std::size_t count_ = 0;
+  std::optional<int> launchedTogether_;  ///< Within `together`.
   std::vector<std::unique_ptr<Graph>> graphs_;
 };
 
@@ -172,6 +191,10 @@ void LaunchGraphs::run(int turn, const std::function<void()>& work) {
   if (!queue_ || Queue::open != nullptr) return work();
   queue_->run(turn, work);
   queue_->throwFailure();
+}
+
+void LaunchGraphs::together(const std::function<void()>& work) {
+  Queue::open != nullptr ? Queue::open->together(work) : work();
 }
 
 bool LaunchGraphs::holdBack(const Launch& launch) {
@@ -190,6 +213,7 @@ class LaunchGraphs::Queue {};
 LaunchGraphs::LaunchGraphs(Device /*device*/) {}
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static)
 void LaunchGraphs::run(int /*turn*/, const std::function<void()>& work) { work(); }
+void LaunchGraphs::together(const std::function<void()>& work) { work(); }
 bool LaunchGraphs::holdBack(const Launch& /*launch*/) { return false; }
 void LaunchGraphs::flush() noexcept {}
 

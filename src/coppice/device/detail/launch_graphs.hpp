@@ -30,6 +30,9 @@ class LaunchGraphs {
   /// Each `turn` has graphs of its own, for work that alternates between buffers. On a CPU it only calls `work`.
   void run(int turn, const std::function<void()>& work);
 
+  /// Calls `work`, of whose kernels none may write what another one reads or writes. In a graph they run side by side.
+  static void together(const std::function<void()>& work);
+
   /// Holds a launch back, if this thread is within `run`.
   static bool holdBack(const Launch& launch);
   /// Sends off what this thread holds back. All other calls into CUDA that need an order do this first. `run` throws a

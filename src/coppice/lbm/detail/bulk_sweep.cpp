@@ -22,10 +22,11 @@ class BulkSweepOf final : public BulkSweep<typename Codec::Number> {
  public:
   using T = typename Codec::Number;
 
-  BulkSweepOf(const Pool& pool, const TouchesBorder& touchesBorder) : pool_(pool) {
+  BulkSweepOf(const Pool& pool, const TouchesBorder& touchesBorder, bool sharesGpu) : pool_(pool) {
     const std::int64_t waves = pool.slack() == 0 ? 1 : divideRoundingUp(pool.forest().localBlockCount(), pool.slack());
     if (!runsTiles(pool.device())) rows_.emplace(pool);
-    std::vector<Patch> patches = rows_ ? rows_->patchesOf(pool.tiling()) : patchesForTiles(waves);
+    std::vector<Patch> patches =
+        rows_ ? rows_->patchesOf(pool.tiling()) : patchesForTiles(waves, sharesGpu && pool.slack() == 0);
     if (pool.slack() > 0) {
       starts_ = sortIntoWaves(patches, pool.slack());
     } else {
@@ -52,14 +53,14 @@ class BulkSweepOf final : public BulkSweep<typename Codec::Number> {
   /// That matters less for 16 bits.
   static constexpr int depthOnTiles = Codec::rounds ? 64 : 32;
 
-  std::vector<Patch> patchesForTiles(std::int64_t waves) {
+  std::vector<Patch> patchesForTiles(std::int64_t waves, bool leavesRoom) {
     gpu::Properties card{.multiprocessors = 1, .sharedBytesPerTile = sizeof(typename Large::Shared)};
     if (pool_.device().isGpu()) card = gpu::properties(pool_.device().gpuIndex());
     large_ =
         pool_.tiling().blockCells().y > Large::rows / 2 && sizeof(typename Large::Shared) <= card.sharedBytesPerTile;
     const int atOnce = card.multiprocessors * (large_ ? Large::tilesPerMultiprocessor : Small::tilesPerMultiprocessor);
-    return quickestPatches(pool_.tiling(), {warpLanes, large_ ? Large::rows : Small::rows, depthOnTiles}, atOnce,
-                           waves);
+    return quickestPatches(pool_.tiling(), {warpLanes, large_ ? Large::rows : Small::rows, depthOnTiles}, atOnce, waves,
+                           leavesRoom);
   }
 
   void launch(const BulkStep<T>& step, std::size_t group, const Progress& progress) {
@@ -84,12 +85,13 @@ class BulkSweepOf final : public BulkSweep<typename Codec::Number> {
 }  // namespace
 
 template <class Codec>
-std::unique_ptr<BulkSweep<typename Codec::Number>> makeBulkSweep(const Pool& pool, const TouchesBorder& touchesBorder) {
-  return std::make_unique<BulkSweepOf<Codec>>(pool, touchesBorder);
+std::unique_ptr<BulkSweep<typename Codec::Number>> makeBulkSweep(const Pool& pool, const TouchesBorder& touchesBorder,
+                                                                 bool sharesGpu) {
+  return std::make_unique<BulkSweepOf<Codec>>(pool, touchesBorder, sharesGpu);
 }
 
-template std::unique_ptr<BulkSweep<float>> makeBulkSweep<FixedCodec>(const Pool&, const TouchesBorder&);
-template std::unique_ptr<BulkSweep<float>> makeBulkSweep<PlainCodec<float>>(const Pool&, const TouchesBorder&);
-template std::unique_ptr<BulkSweep<double>> makeBulkSweep<PlainCodec<double>>(const Pool&, const TouchesBorder&);
+template std::unique_ptr<BulkSweep<float>> makeBulkSweep<FixedCodec>(const Pool&, const TouchesBorder&, bool);
+template std::unique_ptr<BulkSweep<float>> makeBulkSweep<PlainCodec<float>>(const Pool&, const TouchesBorder&, bool);
+template std::unique_ptr<BulkSweep<double>> makeBulkSweep<PlainCodec<double>>(const Pool&, const TouchesBorder&, bool);
 
 }  // namespace coppice::lbm::detail

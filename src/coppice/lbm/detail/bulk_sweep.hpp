@@ -18,8 +18,10 @@ class BulkSweep {
   virtual std::size_t bytes() const = 0;
 };
 
-/// Keeps a reference to the pool. If that slides, all its cells count as the border.
+/// Keeps a reference to the pool. If that slides, all its cells count as the border. Otherwise, with
+/// `sharesGpu`, a small grid leaves room for other kernels.
 template <class Codec>
-std::unique_ptr<BulkSweep<typename Codec::Number>> makeBulkSweep(const Pool& pool, const TouchesBorder& touchesBorder);
+std::unique_ptr<BulkSweep<typename Codec::Number>> makeBulkSweep(const Pool& pool, const TouchesBorder& touchesBorder,
+                                                                 bool sharesGpu);
 
 }  // namespace coppice::lbm::detail

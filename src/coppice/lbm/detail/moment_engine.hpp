@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "coppice/device/detail/launch_graphs.hpp"
 #include "coppice/device/detail/trace_range.hpp"
 #include "coppice/field/detail/chunks.hpp"
 #include "coppice/halo/detail/borrowed_ghosts.hpp"
@@ -35,8 +36,8 @@ class MomentEngine final : public LevelEngine<T> {
         moments_(problem_, forest, device),
         solid_(forest, device, {.pitched = false}),
         ghosts_(moments_.pool()),
-        bulk_(makeBulk()),
         walls_(surveyedWalls()),
+        bulk_(makeBulk()),
         faces_(problem_, listFaceCells(problem_, forest, ghosts_), device),
         summation_(device),
         watchdog_(problem_.grid, device) {
@@ -48,12 +49,23 @@ class MomentEngine final : public LevelEngine<T> {
 
   void step() override {
     const BulkStep<T> bulk{view(), moments_.next<T>(step_ + 1), watch()};
+    // A sweep that slides overwrites what the walls read. Any other runs beside them. A lone rank has no border.
+    const bool slides = moments_.pool()->slack() > 0;
+    const StepPart firstPart = ranks().size() > 1 ? StepPart::border : StepPart::inner;
     const auto sweep = [&](StepPart part) {
       const TraceRange range(part == StepPart::border ? "border sweep" : "inner sweep");
-      bulk_->run(bulk, part, [this] { ghosts_.progress(); });
+      const auto sweepCells = [&] { bulk_->run(bulk, part, [this] { ghosts_.progress(); }); };
+      if (slides || part != firstPart) {
+        sweepCells();
+      } else {
+        LaunchGraphs::together([&] {
+          sweepCells();
+          walls_.prepare(bulk.flow);
+        });
+      }
       walls_.apply(bulk.next, part);
     };
-    walls_.prepare(bulk.flow);
+    if (slides) walls_.prepare(bulk.flow);
     sweep(StepPart::border);
     // The views keep to their memory, while the messages are packed from what is now the field's.
     moments_.advance();
@@ -184,8 +196,9 @@ class MomentEngine final : public LevelEngine<T> {
   }
 
   std::unique_ptr<BulkSweep<T>> makeBulk() const {
-    return withCodec<T>(moments_.isFixed(),
-                        [&]<class Codec>(Codec) { return makeBulkSweep<Codec>(*moments_.pool(), touchesBorder()); });
+    return withCodec<T>(moments_.isFixed(), [&]<class Codec>(Codec) {
+      return makeBulkSweep<Codec>(*moments_.pool(), touchesBorder(), walls_.hasWork());
+    });
   }
 
   Walls<T> surveyedWalls() {
@@ -245,11 +258,11 @@ class MomentEngine final : public LevelEngine<T> {
   MomentStorage moments_;
   ForestField<std::uint8_t> solid_;
   BorrowedGhosts ghosts_;
-  std::unique_ptr<BulkSweep<T>> bulk_;
   Cover cover_;
   std::vector<std::int64_t> solidCells_;  ///< By slot.
   std::int64_t fluidCells_ = 0;
   Walls<T> walls_;
+  std::unique_ptr<BulkSweep<T>> bulk_;
   Faces<T> faces_;
   Summation summation_;
   Watchdog watchdog_;

@@ -51,7 +51,8 @@ std::vector<Patch> patchesBySlot(const Tiling& tiling, Vector3<int> largest) {
   return cutBlocks(blocksOf(tiling), largest);
 }
 
-std::vector<Patch> quickestPatches(const Tiling& tiling, Vector3<int> largest, int atOnce, std::int64_t launches) {
+std::vector<Patch> quickestPatches(const Tiling& tiling, Vector3<int> largest, int atOnce, std::int64_t launches,
+                                   bool leavesRoom) {
   const std::vector<BlockEntry> blocks = blocksOf(tiling);
   if (blocks.empty()) return {};
   const auto planes = [&](const Vector3<int>& size) {
@@ -61,6 +62,12 @@ std::vector<Patch> quickestPatches(const Tiling& tiling, Vector3<int> largest, i
   largest.z = static_cast<int>(std::min<std::int64_t>(largest.z, tiling.blockCells().z));
   for (Vector3<int> size = largest; size.z > 0; size.z /= 2) {
     if (planes(size) < planes(largest)) largest = size;
+  }
+  // The walls' kernels, which then run beside the sweep, take as long as about ten planes.
+  for (Vector3<int> size = largest; leavesRoom && size.z <= largest.z + 4; ++size.z) {
+    if (5 * patchCount(blocks, size) > 4 * std::int64_t{atOnce}) continue;
+    largest = size;
+    break;
   }
   std::vector<Patch> patches = cutBlocks(blocks, largest);
   std::ranges::sort(patches, {}, [&](const Patch& patch) {

@@ -15,8 +15,9 @@ std::vector<Patch> patchesBySlot(const Tiling& tiling, Vector3<int> largest);
 
 /// The same, with the depth at which a GPU that runs `atOnce` tiles marches through the fewest planes in so many
 /// launches. They are sorted so that those which run at the same time lie side by side, and find each other's halo
-/// cells in the cache.
-std::vector<Patch> quickestPatches(const Tiling& tiling, Vector3<int> largest, int atOnce, std::int64_t launches);
+/// cells in the cache. With `leavesRoom`, they leave a fifth of the GPU free if a few more planes each achieve that.
+std::vector<Patch> quickestPatches(const Tiling& tiling, Vector3<int> largest, int atOnce, std::int64_t launches,
+                                   bool leavesRoom);
 
 /// Deals them out in order, as at most `most` shares of nearly equal cells. It cuts a patch along z where a share ends,
 /// unless that would leave a part of a few planes.

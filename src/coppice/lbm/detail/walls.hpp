@@ -7,7 +7,7 @@
 
 namespace coppice::lbm::detail {
 
-/// The moment engine's passes over the link list that go before and after the bulk step.
+/// The moment engine's passes over the link list that go beside and after the bulk step.
 template <class T>
 class Walls {
  public:
@@ -35,7 +35,9 @@ class Walls {
         SplitItems(device, list.seams.size(), [&](std::uint32_t i) { return isBorder(list.seams[i].address); });
   }
 
-  /// Reads the old state before the bulk step, so that the step is free to overwrite it.
+  bool hasWork() const { return cells_.count() + deficits_.count() > 0; }
+
+  /// Reads the old state, and writes none of the new. Its two kernels do not depend on each other.
   void prepare(const FlowView<T>& flow) {
     forEachItem(
         device_, cells_.count(),
