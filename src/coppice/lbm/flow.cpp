@@ -76,6 +76,8 @@ std::optional<Divergence> Flow::divergence() {
 
 FlowTotals Flow::totals() { return engine_->totals(); }
 
+FlowExtremes Flow::extremes() { return engine_->extremes(); }
+
 std::vector<BodyLoad> Flow::loads() { return engine_->loads(); }
 
 std::vector<OpeningState> Flow::openings() { return engine_->openings(); }

@@ -56,6 +56,7 @@ class Flow {
   /// is cheap, and exact however rarely it is called. `totals` adds the present state to what is watched.
   std::optional<Divergence> divergence();
   FlowTotals totals();
+  FlowExtremes extremes();
   /// For each body, by momentum exchange.
   std::vector<BodyLoad> loads();
   std::vector<OpeningState> openings();

@@ -16,6 +16,13 @@ struct FlowTotals {
   Point meanVelocity;        ///< Over the whole domain, with solids as zero.
 };
 
+/// Over the fluid. The pressures are those that change the density on the lattice.
+struct FlowExtremes {
+  double maxSpeed = 0;
+  double minPressure = 0;
+  double maxPressure = 0;
+};
+
 /// What the fluid does to a body. The torque is about the body's `torqueCenter`.
 struct BodyLoad {
   Point force;

@@ -26,6 +26,7 @@ class Engine {
   virtual std::vector<int> bodiesAcrossLevels() const { return {}; }
   virtual std::optional<Divergence> divergence() = 0;
   virtual FlowTotals totals() = 0;
+  virtual FlowExtremes extremes() = 0;
   virtual std::vector<BodyLoad> loads() = 0;
   virtual std::vector<OpeningState> openings() = 0;
   virtual std::vector<SurfaceSample> surface() = 0;

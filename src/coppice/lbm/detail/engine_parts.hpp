@@ -64,6 +64,13 @@ inline FlowTotals totalsOf(const FlowProblem& problem, std::int64_t fluidCells, 
           .meanVelocity = Point{x, y, z} * units.velocity() / product(problem.grid.cells.as<double>())};
 }
 
+/// From the largest of `extremeTermsOf`.
+inline FlowExtremes extremesOf(const FlowProblem& problem, const std::array<double, 3>& largest) {
+  const Units units = Units::of(problem);
+  return {std::sqrt(std::max(largest[0], 0.0)) * units.velocity(), -largest[1] * units.pressure(),
+          largest[2] * units.pressure()};
+}
+
 /// Registers a field that takes memory only from its first use on. `make` gives it, and makes it if need be.
 inline void registerOnceMade(StateRegistry& registry, const std::string& name, int components, ElementType type,
                              bool isMade, const std::function<CellData()>& make,

@@ -89,6 +89,11 @@ class MomentEngine final : public LevelEngine<T> {
     return totalsOf(problem_, fluidCells_, sums);
   }
 
+  FlowExtremes extremes() override {
+    const ExtremeTerms<T> terms{field(), solid_.constView(), collision_, cover_.view()};
+    return extremesOf(problem_, summation_.overCells<Largest>(blocks(), terms).valuesOver(ranks()));
+  }
+
   std::vector<BodyLoad> loads() override { return walls_.surfaces().loads(walls_.cells(view())); }
   std::vector<OpeningState> openings() override { return walls_.surfaces().openings(walls_.cells(view())); }
   std::vector<SurfaceSample> surface() override { return walls_.surfaces().samples(walls_.cells(view())); }

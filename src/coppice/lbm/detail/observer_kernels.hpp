@@ -7,6 +7,7 @@
 #include "coppice/lbm/detail/wall_rules.hpp"
 #include "coppice/lbm/detail/watch.hpp"
 #include "coppice/lbm/flow_results.hpp"
+#include "coppice/reduce/detail/partials.hpp"
 
 // What is read off the state. Solid cells deep in a body hold leftovers of the bulk step, and never count.
 namespace coppice::lbm::detail {
@@ -49,6 +50,28 @@ struct TotalTerms {
   COPPICE_KERNEL std::array<double, count> operator()(const BlockCell& cell) const {
     return totalTermsOf(moments.load(addressOf(cell)), collision, collision.relaxationTimeAt(cell.global()),
                         solid(cell) != 0 || cover.isSplit(cell.slot));
+  }
+};
+
+/// The speed squared, and the excess density with either sign.
+template <class T>
+COPPICE_KERNEL std::array<double, 3> extremeTermsOf(const Moments<T>& s, const Collision<T>& collision, bool isSolid) {
+  const Vector3<T> u = collision.velocityOf(fluidOf(s));
+  const auto counted = [&](T value) { return isSolid ? -infinity : static_cast<double>(value); };
+  return {counted(dot(u, u)), counted(-s[0]), counted(s[0])};
+}
+
+template <class T>
+struct ExtremeTerms {
+  static constexpr int count = 3;
+
+  MomentField<T> moments;
+  ForestView<const std::uint8_t> solid;
+  Collision<T> collision;
+  CoverView cover;
+
+  COPPICE_KERNEL std::array<double, count> operator()(const BlockCell& cell) const {
+    return extremeTermsOf(moments.load(addressOf(cell)), collision, solid(cell) != 0 || cover.isSplit(cell.slot));
   }
 };
 

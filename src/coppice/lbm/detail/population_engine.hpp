@@ -82,6 +82,11 @@ class PopulationEngine final : public LevelEngine<T> {
     return totalsOf(problem_, fluidCells_, sums);
   }
 
+  FlowExtremes extremes() override {
+    const PopulationExtremes<T> terms{view(), collision_, cover_.view()};
+    return extremesOf(problem_, summation_.overItems<Largest>(0, storedCells(), terms).valuesOver(ranks()));
+  }
+
   std::vector<BodyLoad> loads() override {
     std::vector<BodyLoad> all = walls_.loads(view());
     ownBoundaries_.setLoads(view(), summation_, ranks(), all);

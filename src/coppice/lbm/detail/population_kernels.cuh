@@ -23,21 +23,22 @@ using namespace coppice::lbm::detail;
   COPPICE_INSTANTIATE_POPULATION_STEPS(Codec, swappedAllCells); \
   COPPICE_INSTANTIATE_POPULATION_STEPS(Codec, swappedFluidCells)
 
-#define COPPICE_INSTANTIATE_POPULATION_KERNELS(T)                        \
-  COPPICE_INSTANTIATE_POPULATION_BULK(PlainPopulations<T>);              \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<FindImageDensities<T>>);         \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<StartRoutes<T>>);                \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<EndRoutes<T>>);                  \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<PushCells<T>>);                  \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<ApplyOwnLinks<T>>);              \
-  COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, OwnLinkLoads<T>>);     \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<FindImplausiblePopulations<T>>); \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<ReadPopulations<T>>);            \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<WritePopulations<T>>);           \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<CopyNotedVelocities<T>>);        \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<StartPopulations<T>>);           \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<SamplePopulations<T>>);          \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<AcceleratePopulations<T>>);      \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<DifferentiateSamples<T>>);       \
-  COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, PopulationTotals<T>>); \
+#define COPPICE_INSTANTIATE_POPULATION_KERNELS(T)                                   \
+  COPPICE_INSTANTIATE_POPULATION_BULK(PlainPopulations<T>);                         \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<FindImageDensities<T>>);                    \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<StartRoutes<T>>);                           \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<EndRoutes<T>>);                             \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<PushCells<T>>);                             \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<ApplyOwnLinks<T>>);                         \
+  COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, OwnLinkLoads<T>>);                \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<FindImplausiblePopulations<T>>);            \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<ReadPopulations<T>>);                       \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<WritePopulations<T>>);                      \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<CopyNotedVelocities<T>>);                   \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<StartPopulations<T>>);                      \
+  COPPICE_INSTANTIATE_KERNEL(CellKernel<SamplePopulations<T>>);                     \
+  COPPICE_INSTANTIATE_KERNEL(CellKernel<AcceleratePopulations<T>>);                 \
+  COPPICE_INSTANTIATE_KERNEL(CellKernel<DifferentiateSamples<T>>);                  \
+  COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, PopulationTotals<T>>);            \
+  COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, PopulationExtremes<T>, Largest>); \
   COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, PopulationChange<T>>)

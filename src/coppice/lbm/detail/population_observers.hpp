@@ -32,6 +32,21 @@ struct PopulationTotals {
 };
 
 template <class T>
+struct PopulationExtremes {
+  static constexpr int count = 3;
+
+  PopulationView<T> view;
+  Collision<T> collision;
+  CoverView cover;
+
+  COPPICE_KERNEL std::array<double, count> operator()(std::int64_t item) const {
+    const auto cell = static_cast<CellIndex>(item);
+    const bool counts = countsIn(view, cover, cell);
+    return extremeTermsOf(counts ? view.momentsOf(cell) : Moments<T>(), collision, !counts);
+  }
+};
+
+template <class T>
 struct FindImplausiblePopulations {
   PopulationView<T> view;
   Watch watch;

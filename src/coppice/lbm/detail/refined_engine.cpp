@@ -97,6 +97,16 @@ class RefinedEngine final : public TypedEngine<T> {
     return sum;
   }
 
+  FlowExtremes extremes() override {
+    FlowExtremes all = levels_[0].extremes();
+    for (int level = 1; level < levels_.count(); ++level) {
+      const FlowExtremes part = levels_[level].extremes();
+      all = {std::max(all.maxSpeed, part.maxSpeed), std::min(all.minPressure, part.minPressure),
+             std::max(all.maxPressure, part.maxPressure)};
+    }
+    return all;
+  }
+
   std::vector<BodyLoad> loads() override {
     std::vector<BodyLoad> sums(problem_.bodies.size());
     for (int level = 0; level < levels_.count(); ++level) {
