@@ -7,6 +7,7 @@
 
 #include "coppice/core/text.hpp"
 #include "coppice/geometry/complement.hpp"
+#include "coppice/geometry/mesh_shape.hpp"
 #include "coppice/geometry/voxel_shape.hpp"
 #include "flow_case.hpp"
 #include "heat.hpp"
@@ -99,6 +100,9 @@ void addBody(const Setting& entry, const std::shared_ptr<const Shape>& shape, Fl
                        .heat = readHeatCondition(entry, flowCase)};
   if (!body.velocity.isZero() || body.heat.temperature || body.heat.flux) {
     reference.surfacePoints = pointsOn(*shape, clipped, domain);
+  }
+  if (const auto* const mesh = dynamic_cast<const MeshShape*>(shape.get())) {
+    reference.ends = domain.dimensions == 2 ? endsOfSection(mesh->vesselEnds()) : mesh->vesselEnds();
   }
   const auto* const voxels = dynamic_cast<const VoxelShape*>(shape.get());
   const double frontalArea =

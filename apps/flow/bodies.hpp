@@ -8,6 +8,7 @@
 #include "coppice/app/detail/setting.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/geometry/shape.hpp"
+#include "coppice/geometry/vessel_end.hpp"
 
 namespace coppice::flow {
 
@@ -26,6 +27,8 @@ struct BodyReference {
   double blockage = 0;    ///< The share of the domain's section across x that it covers.
   /// Where its velocity and temperature are sampled, if it has any.
   std::vector<Point> surfacePoints;
+  /// Of a mesh with the fluid inside it, largest first. In 2-D, those of its section.
+  std::vector<VesselEnd> ends;
 
   bool isVoxels() const { return shapeKey.key() == "voxels"; }
 };

@@ -63,7 +63,7 @@ auto loadFor(const Setting& key, const Load& load) {
 }
 
 std::shared_ptr<const Shape> readMeshShape(const Setting& key, const Setting& groups, const Placement& placement,
-                                           const Log& log) {
+                                           const OpenParts& rule, const Log& log) {
   const std::filesystem::path file = key.file();
   TriangleMesh mesh = loadFor(key, [&] { return readMesh(file); });
   std::optional<MeshShape> whole;
@@ -75,7 +75,7 @@ std::shared_ptr<const Shape> readMeshShape(const Setting& key, const Setting& gr
     whole = loadFor(key, [&] { return MeshShape(mesh, placement); });
     mesh = loadFor(groups, [&] { return selectGroups(mesh, patterns); });
   }
-  const auto shape = loadFor(key, [&] { return std::make_shared<MeshShape>(std::move(mesh), placement); });
+  const auto shape = loadFor(key, [&] { return std::make_shared<MeshShape>(std::move(mesh), placement, rule); });
   const MeshShape& judged = whole ? *whole : *shape;
   if (const std::string defects = judged.defects(); !defects.empty()) {
     log.warning(key.about(fmt::format(
@@ -141,7 +141,9 @@ PlacedShape readShape(const Setting& entry, const detail::Domain* domain, const 
   if (key.key() == "voxels") return readVolume(entry, key, domain);
   const int dimensions = domain != nullptr ? domain->dimensions : dimensionsOf(key);
   const Placement placement = readPlacement(entry, isMesh, dimensions);
-  if (isMesh) return {readMeshShape(key, entry["groups"], placement, log), dimensions};
+  const bool isVessel = entry["inside"].orElse("solid").choice({"solid", "fluid"}) == "fluid";
+  const OpenParts rule{isVessel ? OpenParts::Kind::vessel : OpenParts::Kind::bridged};
+  if (isMesh) return {readMeshShape(key, entry["groups"], placement, rule, log), dimensions};
   if (key.key() != "box") return {readRound(key, placement, dimensions), dimensions};
   return {readBox(key, placement, dimensions, domain != nullptr ? domain->grid.spacing : 1), dimensions};
 }

@@ -153,6 +153,19 @@ TEST_F(GeometryFiles, TheAortasComplementLeavesItsVolume) {
   EXPECT_FALSE(blood.connects());
 }
 
+TEST_F(GeometryFiles, TheAortaHasThreeEnds) {
+  const auto file = test::dataFile("meshes/aorta3d.stl");
+  if (!file) GTEST_SKIP() << "COPPICE_TEST_DATA has no meshes/aorta3d.stl";
+  const MeshShape aorta(readMesh(*file), {}, {OpenParts::Kind::vessel});
+  const std::vector<VesselEnd>& ends = aorta.vesselEnds();
+  ASSERT_EQ(ends.size(), 3);
+  for (std::size_t i = 0; i < 3; ++i) {
+    EXPECT_NEAR(ends[i].center.y, i == 0 ? aorta.bounds().max.y : aorta.bounds().min.y, 0.1);
+    EXPECT_NEAR(ends[i].normal.y, i == 0 ? -1 : 1, 1e-3);
+  }
+  EXPECT_NEAR(ends[0].center.x, 218.01, 0.1);
+}
+
 TEST_F(GeometryFiles, MeshesKeepTheirGroups) {
   const auto groupsOf = [&](const std::string& name, const std::string& content) {
     std::string text;

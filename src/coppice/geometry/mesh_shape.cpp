@@ -10,8 +10,8 @@
 #include "coppice/core/text.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
 #include "coppice/geometry/detail/mesh_voxelizer.hpp"
+#include "coppice/geometry/detail/open_parts.hpp"
 #include "coppice/geometry/detail/silhouette.hpp"
-#include "coppice/geometry/detail/surface.hpp"
 #include "coppice/geometry/detail/transform.hpp"
 
 namespace coppice {
@@ -38,20 +38,30 @@ TriangleMesh checkedAndPlaced(TriangleMesh mesh, const Placement& placement) {
 }  // namespace
 
 struct MeshShape::Parts {
-  explicit Parts(TriangleMesh mesh) : bounds(mesh.bounds()), surface(std::move(mesh)), voxelizer(surface) {}
+  Parts(TriangleMesh mesh, const OpenParts& rule)
+      : bounds(mesh.bounds()), settled(detail::settleOpenParts(std::move(mesh), rule)), voxelizer(surface) {
+    if (const auto up = surface.upAxis()) bounds.min[*up] = std::min(bounds.min[*up], rule.space.min[*up]);
+  }
 
   BoundingBox bounds;
-  detail::Surface surface;
+  detail::SettledMesh settled;
+  const detail::Surface& surface = settled.surface;
   detail::MeshVoxelizer voxelizer;
 };
 
-MeshShape::MeshShape(TriangleMesh mesh, const Placement& placement)
-    : parts_(std::make_shared<const Parts>(checkedAndPlaced(std::move(mesh), placement))) {}
+MeshShape::MeshShape(TriangleMesh mesh, const Placement& placement, const OpenParts& openParts)
+    : parts_(std::make_shared<const Parts>(checkedAndPlaced(std::move(mesh), placement), openParts)) {}
 
-bool MeshShape::isWatertight() const { return parts_->surface.isWatertight(); }
+bool MeshShape::isWatertight() const { return parts_->surface.topology().watertight; }
+
+bool MeshShape::isGround() const { return parts_->surface.upAxis().has_value(); }
+
+bool MeshShape::hasSheets() const { return parts_->surface.hasSheets(); }
+
+const std::vector<VesselEnd>& MeshShape::vesselEnds() const { return parts_->settled.ends; }
 
 std::string MeshShape::defects() const {
-  const detail::MeshDefects& counts = parts_->surface.defects();
+  const detail::MeshDefects& counts = parts_->settled.defects;
   std::vector<std::string> kinds;
   const auto add = [&](std::int64_t count, const char* noun, const char* rest = "") {
     if (count > 0) kinds.push_back(fmt::format("{} {}{}{}", count, noun, count == 1 ? "" : "s", rest));

@@ -13,18 +13,12 @@ constexpr std::size_t largestCacheBytes = std::size_t{256} << 20;
 /// The cells that are voted on at once: few enough for the CPU's cache, and no power of two, as strides would collide.
 constexpr Cell chunkSize{136, 40, 40};
 
-constexpr int votesNeeded = 4;
-/// Enough to outweigh all six directions.
-constexpr int closedVotes = votesNeeded + 6;
-
 /// Cells along a ray that get the same votes from its two directions.
 struct SolidRun {
   std::int32_t begin;
   std::int32_t end;
   std::int8_t votes;
 };
-
-int signOf(std::int32_t value) { return std::clamp(value, -1, 1); }
 
 /// `crossings` are those of one ray, in order.
 void addRuns(const Surface& surface, std::span<const Crossing> crossings, std::vector<SolidRun>& runs) {
@@ -33,7 +27,7 @@ void addRuns(const Surface& surface, std::span<const Crossing> crossings, std::v
   Winding behind;
   std::int32_t begin = std::numeric_limits<std::int32_t>::min();
   const auto endRun = [&](std::int32_t end) {
-    const int votes = behind.closed != 0 ? closedVotes : signOf(behind.open) + signOf(behind.open - total.open);
+    const int votes = surface.votesOf(behind, total);
     if (votes != 0 && begin < end) runs.push_back({begin, end, static_cast<std::int8_t>(votes)});
     begin = end;
   };
@@ -84,12 +78,11 @@ struct MeshVoxelizer::Tile {
 void MeshVoxelizer::voxelize(const Grid& grid, const CellInterval& cells, const CellInterval& candidates,
                              std::uint16_t label, std::span<std::uint16_t> labels) const {
   if (candidates.empty()) return;
-  const int axes = surface_->hasOpenPatches() ? 3 : 1;
   std::vector<std::int8_t> votes;
   forEachBox(candidates, candidates.min, chunkSize, [&](const CellInterval& box) {
     const CellInterval chunk = box.intersection(candidates);
     votes.assign(chunk.cellCount(), 0);
-    for (int axis = 0; axis < axes; ++axis) addVotes(Lattice::of(grid), axis, chunk, votes);
+    for (auto [axis, end] = surface_->votingAxes(); axis < end; ++axis) addVotes(Lattice::of(grid), axis, chunk, votes);
 
     const std::int64_t length = chunk.size().x;
     const CellInterval rowStarts{chunk.min, {chunk.min.x, chunk.max.y, chunk.max.z}};
@@ -97,7 +90,7 @@ void MeshVoxelizer::voxelize(const Grid& grid, const CellInterval& cells, const 
       const std::int8_t* from = &votes[chunk.indexOf(start)];
       std::uint16_t* to = &labels[cells.indexOf(start)];
       for (std::int64_t i = 0; i < length; ++i) {
-        const bool inside = std::abs(from[i]) >= votesNeeded;
+        const bool inside = std::abs(from[i]) >= Surface::votesNeeded;
         to[i] = to[i] == 0 && inside ? label : to[i];
       }
     });

@@ -15,7 +15,8 @@ namespace coppice::detail {
 /// Finds the cells inside a surface. Any number of threads may use it at once.
 ///
 /// A cell is inside if the closed patches wind around it, or if the open ones do, in the same sense, as seen from at
-/// least four of the six axis directions. So a hole misleads only the rays that pass through it.
+/// least four of the six axis directions. So a hole misleads only the rays that pass through it. Ground is
+/// seen from above alone.
 ///
 /// Rays span the whole mesh. They are cast in square tiles when first needed, and kept for the other blocks in line.
 class MeshVoxelizer {

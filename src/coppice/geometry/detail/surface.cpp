@@ -21,7 +21,10 @@ int outwardWeight(const Patch& patch) { return patch.volume < 0 ? -1 : 1; }
 
 }  // namespace
 
-Surface::Surface(TriangleMesh mesh) : topology_(findTopology(std::move(mesh))), tree_(topology_.mesh) {
+Surface::Surface(MeshTopology topology) : topology_(std::move(topology)), tree_(topology_.mesh) {
+  const BoundingBox bounds = topology_.mesh.bounds();
+  const Point size = bounds.max - bounds.min;
+  resolution_ = std::max({size.x, size.y, size.z}) * 0x1p-20;
   // An open, two-sided patch is a fin or an inner wall, unless the whole mesh is written that way.
   const bool allTwoSided = std::ranges::all_of(topology_.patches, &Patch::twoSided);
   for (const Patch& patch : topology_.patches) {
@@ -30,6 +33,28 @@ Surface::Surface(TriangleMesh mesh) : topology_(findTopology(std::move(mesh))), 
     hasOpenPatches_ |= !patch.closed && counts;
   }
   keepCavities();
+}
+
+void Surface::makeSheets(const std::vector<bool>& patches) {
+  hasOpenPatches_ = false;
+  for (std::size_t patch = 0; patch < patches.size(); ++patch) {
+    if (topology_.patches[patch].closed) continue;
+    if (patches[patch]) weights_[patch] = 0;
+    hasSheets_ |= patches[patch];
+    hasOpenPatches_ |= weights_[patch] != 0;
+  }
+}
+
+void Surface::makeGround(int up) {
+  upAxis_ = up;
+  std::vector<double> upwardAreas(weights_.size());
+  for (std::int32_t triangle = 0; std::cmp_less(triangle, topology_.facets.size()); ++triangle) {
+    const auto [a, b, c] = cornersOf(triangle);
+    upwardAreas[topology_.facets[triangle].patch] += cross(b - a, c - a)[up];
+  }
+  for (std::size_t patch = 0; patch < weights_.size(); ++patch) {
+    if (!topology_.patches[patch].closed) weights_[patch] = upwardAreas[patch] < 0 ? -1 : 1;
+  }
 }
 
 std::vector<Crossing> Surface::crossings(const RayBundle& rays) const {
@@ -45,6 +70,37 @@ Winding Surface::stepAt(const Crossing& crossing) const {
   if (topology_.patches[facet.patch].closed) return {.closed = step};
   // Parts that share a face each bring a copy of it, and only with all copies do their open patches close.
   return {.open = step * std::max(facet.copies, 1)};
+}
+
+int Surface::votesOf(const Winding& behind, const Winding& total) const {
+  constexpr int decisive = votesNeeded + 6;
+  if (behind.closed != 0) return decisive;
+  if (upAxis_) return behind.open > total.open ? decisive : 0;
+  return std::clamp(behind.open, -1, 1) + std::clamp(behind.open - total.open, -1, 1);
+}
+
+std::pair<int, int> Surface::votingAxes() const {
+  if (upAxis_) return {*upAxis_, *upAxis_ + 1};
+  return {0, hasOpenPatches_ ? 3 : 1};
+}
+
+RayBundle Surface::rayThrough(const Point& point, int axis) const {
+  const Point spacing{resolution_, resolution_, resolution_};
+  return {.lattice = {point - 0.5 * spacing, spacing}, .axis = axis, .cells = CellInterval::ofSize({1, 1, 1})};
+}
+
+bool Surface::holds(const Point& point) const {
+  int votes = 0;
+  for (auto [axis, end] = votingAxes(); axis < end; ++axis) {
+    Winding behind;
+    Winding total;
+    for (const Crossing& crossing : crossings(rayThrough(point, axis))) {
+      if (crossing.cell <= 0) behind += stepAt(crossing);
+      total += stepAt(crossing);
+    }
+    votes += votesOf(behind, total);
+  }
+  return std::abs(votes) >= votesNeeded;
 }
 
 std::optional<SurfaceHit> Surface::firstHit(const Point& from, const Point& to) const {
@@ -96,26 +152,21 @@ void Surface::keepCavities() {
   }
 
   const TriangleMesh& mesh = topology_.mesh;
-  const BoundingBox bounds = mesh.bounds();
-  const Point size = bounds.max - bounds.min;
-  const double resolution = std::max({size.x, size.y, size.z}) * 0x1p-20;
   for (std::size_t index = 0; index < patches.size(); ++index) {
     const std::vector<std::int32_t>& triangles = candidates[index];
     bool surrounded = !triangles.empty();
     for (std::size_t i = 0; surrounded && i < triangles.size(); i += 1 + triangles.size() / cavityProbes) {
       surrounded = std::ranges::all_of(mesh.triangles[triangles[i]], [&](std::int32_t vertex) {
-        return liesInLargerPatches(mesh.vertices[vertex], patches[index], resolution);
+        return liesInLargerPatches(mesh.vertices[vertex], patches[index]);
       });
     }
     if (surrounded) weights_[index] = -weights_[index];
   }
 }
 
-bool Surface::liesInLargerPatches(const Point& point, const Patch& patch, double resolution) const {
-  const Point spacing{resolution, resolution, resolution};
-  const RayBundle ray{.lattice = {point - 0.5 * spacing, spacing}, .cells = CellInterval::ofSize({1, 1, 1})};
+bool Surface::liesInLargerPatches(const Point& point, const Patch& patch) const {
   int winding = 0;
-  for (const Crossing& crossing : crossings(ray)) {
+  for (const Crossing& crossing : crossings(rayThrough(point, 0))) {
     const Patch& other = topology_.patches[topology_.facets[crossing.triangle].patch];
     if (crossing.cell <= 0 && enclosedVolume(other) > enclosedVolume(patch)) {
       winding += crossing.sign * outwardWeight(other);
