@@ -1,26 +1,118 @@
 #include "convergence.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <ranges>
 
+#include "method.hpp"
 #include "prescribed.hpp"
+#include "settling.hpp"
+#include "time_scales.hpp"
 #include "transients.hpp"
 
 namespace coppice::flow {
+namespace {
+
+/// Where a window's row has its last step, its two changes, and then two vectors, each followed by its scale.
+constexpr std::size_t stepColumn = 0;
+constexpr std::size_t velocityChangeColumn = 1;
+constexpr std::size_t heatChangeColumn = 2;
+constexpr std::size_t meanVelocityColumn = 3;
+constexpr std::size_t forceColumn = 7;
+constexpr std::size_t windowColumns = 11;
+
+/// Until then, the wake of a symmetric body may hide an instability that grows from round-off.
+double incubationTime(const FlowCase& flowCase) {
+  constexpr double leastUnstableReynolds = 40;
+  constexpr double passages = 100;
+  const double speed = flowCase.wind.speed > 0 ? flowCase.wind.speed : flowCase.units.referenceVelocity;
+  double longest = 0;
+  for (const BodyReference& body : flowCase.bodies) {
+    const double width = std::min(body.length, flowCase.pores.size);
+    if (body.isHollow || speed * width <= leastUnstableReynolds * flowCase.problem.viscosity) continue;
+    longest = std::max(longest, passages * width / speed);
+  }
+  return longest;
+}
+
+}  // namespace
+
+std::string changeText(double errorLeft) {
+  return errorLeft < 0.5 ? fmt::format("may yet change by about {:.2g}%", 100 * errorLeft) : "is still changing";
+}
+
+std::string SteadyWatch::whatIsLeft() const {
+  if (isGrowing()) return "the flow's changes are growing, as those of an instability do";
+  const double left = errorLeft();
+  if (!(left < flowCase_->steady.value().tolerance)) return "the flow " + changeText(left);
+  const double incubation = incubationTime(*flowCase_);
+  if (flowCase_->timeAt(flowCase_->steps) >= incubation) return "the boundaries' values are still changing";
+  return fmt::format("at this Reynolds number, an instability of the wake may take until {:.3g} s to show", incubation);
+}
 
 bool SteadyWatch::isSteady(std::int64_t step) {
-  const double tolerance = flowCase_->steady.value().tolerance;
-  const std::int64_t window = flowCase_->steady.value().windowSteps;
-  if (step != earlierStep_) {
-    changes_ = {flow_->velocityChange(), heatChange()};
-    // A restart may have changed the window.
-    if (step - std::exchange(earlierStep_, step) < window) changes_.clear();
+  const auto [tolerance, shortestWindow] = flowCase_->steady.value();
+  // Windows lengthen with the run, so that a slow drift outgrows the round-off in them.
+  const std::int64_t earlier = windows_.empty() ? -1 : std::llround(column(stepColumn).back());
+  if (earlier < 0 || step - earlier >= std::max(shortestWindow, earlier / 16)) {
+    endWindow(step);
+  } else if (step != earlier) {
+    return false;
   }
-  return !changes_.empty() && std::ranges::all_of(changes_, [&](double change) { return change < tolerance; }) &&
-         flowCase_->timeAt(step) >= flowCase_->problem.rampTime &&
-         boundariesStayFrom(*flowCase_, std::max<std::int64_t>(step - window, 0), tolerance);
+  if (!(errorLeft() < tolerance) || isGrowing()) return false;
+  const std::vector<double> steps = column(stepColumn);
+  const std::int64_t start = std::llround(steps[steps.size() - 3]);
+  return flowCase_->timeAt(start) >= flowCase_->problem.rampTime &&
+         flowCase_->timeAt(step) >= incubationTime(*flowCase_) && boundariesStayFrom(*flowCase_, start, tolerance);
+}
+
+void SteadyWatch::endWindow(std::int64_t step) {
+  const lbm::FlowTotals totals = flow_->totals();
+  const Point& mean = totals.meanVelocity;
+  Point force;
+  double count = 0;
+  // Unequal weights, so that bodies which shed in opposite phase do not cancel.
+  for (const lbm::BodyLoad& load : flow_->loads()) force = force + load.force / ++count;
+  windows_.insert(windows_.end(),
+                  {static_cast<double>(step), flow_->velocityChange(), heatChange(), mean.x, mean.y, mean.z,
+                   std::sqrt(2 * totals.kineticEnergy / totals.mass), force.x, force.y, force.z, magnitude(force)});
+  constexpr std::size_t keptWindows = 9;
+  if (windows_.size() > keptWindows * windowColumns) windows_.erase(windows_.begin(), windows_.begin() + windowColumns);
+}
+
+std::vector<double> SteadyWatch::column(std::size_t index) const {
+  std::vector<double> values;
+  for (; index < windows_.size(); index += windowColumns) values.push_back(windows_[index]);
+  return values;
+}
+
+double SteadyWatch::errorLeft() const {
+  const std::vector<double> steps = column(stepColumn);
+  const double flushing = flushingTime(*flowCase_, flowCase_->timeAt(flowCase_->steps));
+  const auto leftOf = [&](std::size_t index, double diffusionTime) {
+    const std::vector<double> sizes = column(index);
+    std::vector<Change> changes;
+    for (std::size_t i = 1; i < sizes.size(); ++i) changes.push_back({steps[i - 1], steps[i], sizes[i]});
+    return changeToCome(changes, std::min(flushing, diffusionTime) / flowCase_->problem.timeStep,
+                        roundOffNoise(flowCase_->problem));
+  };
+  const double ofVelocity = leftOf(velocityChangeColumn, viscousTime(*flowCase_));
+  if (!flowCase_->problem.heat) return ofVelocity;
+  return std::max(ofVelocity, leftOf(heatChangeColumn, conductionTime(*flowCase_)));
+}
+
+bool SteadyWatch::isGrowing() const {
+  if (windows_.empty()) return false;
+  for (const std::size_t first : {meanVelocityColumn, forceColumn}) {
+    const double noise = roundOffNoise(flowCase_->problem) * column(first + 3).back();
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (gathersPace(column(first + axis), noise)) return true;
+    }
+  }
+  return false;
 }
 
 /// The velocity alone would call a fluid steady that rests while it warms.
@@ -48,8 +140,7 @@ double SteadyWatch::heatChange() {
 }
 
 void SteadyWatch::registerState(StateRegistry& state) {
-  state.addNumber("steady_step", earlierStep_, StateRegistry::Role::record);
-  state.addNumbers("steady_changes", changes_, StateRegistry::Role::record);
+  state.addNumbers("steady_windows", windows_, StateRegistry::Role::record);
   state.addNumbers("steady_heat", earlierHeat_, StateRegistry::Role::record);
 }
 
@@ -70,15 +161,22 @@ detail::Schedule MeanVelocityRecord::schedule(const FlowCase& flowCase) {
   return detail::Schedule::every(static_cast<double>(2 * std::max<std::int64_t>(flowCase.steps / 200, 5)));
 }
 
-double MeanVelocityRecord::recentChange() const {
-  if (samples_.size() < 2) return std::numeric_limits<double>::infinity();
+double MeanVelocityRecord::errorLeft(const FlowCase& flowCase) const {
+  if (samples_.empty()) return std::numeric_limits<double>::infinity();
   const auto [lastStep, last] = samples_.back();
-  double change = 0;
+  std::vector<Change> changes;
+  auto [until, later] = samples_.back();
+  double farthest = 0;
   for (const auto& [step, velocity] : std::views::reverse(samples_)) {
-    change = std::max(change, magnitude(velocity - last));
-    if (10 * step <= 9 * lastStep) break;
+    farthest = std::max(farthest, magnitude(velocity - later));
+    if (10 * (until - step) < std::max<std::int64_t>(lastStep, 1)) continue;
+    const double size = farthest == 0 ? 0 : farthest / magnitude(last);
+    changes.insert(changes.begin(), {static_cast<double>(step), static_cast<double>(until), size});
+    until = step;
+    later = velocity;
+    farthest = 0;
   }
-  return change == 0 ? 0 : change / magnitude(last);
+  return changeToCome(changes, viscousTime(flowCase) / flowCase.problem.timeStep, roundOffNoise(flowCase.problem));
 }
 
 }  // namespace coppice::flow

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -11,36 +12,45 @@
 // Whether a run has stopped changing.
 namespace coppice::flow {
 
+/// What an estimate of the error that is left says of a quantity, to follow its name.
+std::string changeText(double errorLeft);
+
 /// The test of `run.steady`.
 class SteadyWatch {
  public:
   SteadyWatch(lbm::Flow& flow, const FlowCase& flowCase) : flow_(&flow), flowCase_(&flowCase) {}
 
-  /// To be called at the end of each window. Collective.
+  /// To be called at every multiple of `run.steady_window`. Collective.
   bool isSteady(std::int64_t step);
+  /// Why the flow is not steady, as a clause.
+  std::string whatIsLeft() const;
   void registerState(StateRegistry& state);
 
  private:
+  void endWindow(std::int64_t step);
   double heatChange();
+  /// An estimate, relative to the flow. Infinite before there is one.
+  double errorLeft() const;
+  /// Whether the mean velocity or the force on the bodies changes ever faster, however small that still is.
+  bool isGrowing() const;
+  std::vector<double> column(std::size_t index) const;
 
   lbm::Flow* flow_;
   const FlowCase* flowCase_;
-  std::int64_t earlierStep_ = -1;
-  std::vector<double> changes_;      ///< Of the velocity and the heat, if a whole window ended at that step.
+  std::vector<double> windows_;      ///< A row for each of the latest.
   std::vector<double> earlierHeat_;  ///< The flows through the faces and bodies, and then the mean temperature.
 };
 
 /// The mean velocity over a run, which tells whether a permeability has settled where `run.steady` does not.
 class MeanVelocityRecord {
  public:
-  /// An exponential approach that changes by less over the last tenth of a run is about this near to its end.
-  static constexpr double settledChange = 1e-3;
+  static constexpr double tolerance = 2e-3;
 
   static detail::Schedule schedule(const FlowCase& flowCase);
 
   void add(std::int64_t step, const Point& velocity) { samples_.emplace_back(step, velocity); }
-  /// The largest relative distance from the last sample, over the last tenth of the run.
-  double recentChange() const;
+  /// An estimate, relative to the last sample, from the last tenths of the run.
+  double errorLeft(const FlowCase& flowCase) const;
   void registerState(StateRegistry& state);
 
  private:

@@ -37,16 +37,12 @@ double viscousDrop(const FlowCase& flowCase, int face, double duration) {
   const Range range = sample(normal, faceRegion(domain, face), domain, 0, duration);
   // A mean over time would hide a pulse.
   const double speed = normal.variesInTime() ? range.magnitude() : std::abs(range.mean);
-  const auto noSlip = [&](int side) {
-    const lbm::FaceType type = problem.faces.at(side).type;
-    return type == lbm::FaceType::wall || type == lbm::FaceType::velocity ? 1 : 0;
-  };
   const bool porous = std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels);
   double friction = porous ? 80 / (flowCase.pores.porosity * std::pow(flowCase.pores.size, 2)) : 0;
   for (int other = 0; other < 3; ++other) {
-    if (other == axis || domain.periodic.at(other)) continue;
+    if (other == axis) continue;
     // One wall alone bounds half of a channel that is twice as wide.
-    const int walls = noSlip(2 * other) + noSlip(2 * other + 1);
+    const int walls = wallsAcross(problem, other);
     friction += 3 * walls * walls / std::pow(domain.size()[other], 2);
   }
   return friction * problem.density * problem.viscosity * speed * domain.size()[axis];
@@ -92,6 +88,14 @@ void addBuoyancy(const FlowCase& flowCase, double duration, Drive& drive) {
 }
 
 }  // namespace
+
+int wallsAcross(const lbm::FlowProblem& problem, int axis) {
+  const auto holds = [&](int face) {
+    const lbm::FaceType type = problem.faces.at(face).type;
+    return type == lbm::FaceType::wall || type == lbm::FaceType::velocity ? 1 : 0;
+  };
+  return problem.periodic.at(axis) ? 0 : holds(2 * axis) + holds(2 * axis + 1);
+}
 
 double widthAcross(const detail::Domain& domain, int axis) {
   const Point size = domain.size();

@@ -18,6 +18,9 @@ Drive estimateDrive(const FlowCase& flowCase, double duration);
 /// It is zero along an axis on which fluid cannot pass through the domain.
 Point drivingGradient(const lbm::FlowProblem& problem, const detail::Domain& domain, double time);
 
+/// How many of the two faces across an axis hold the fluid beside them back.
+int wallsAcross(const lbm::FlowProblem& problem, int axis);
+
 /// The narrowest distance between the domain's faces across an axis, or its longest side if it has no such faces.
 double widthAcross(const detail::Domain& domain, int axis);
 

@@ -13,6 +13,7 @@
 #include "field_output.hpp"
 #include "method.hpp"
 #include "refinement.hpp"
+#include "time_scales.hpp"
 #include "transients.hpp"
 
 namespace coppice::flow {
@@ -41,9 +42,11 @@ void readFluidState(const Setting& fluid, int dimensions, lbm::FlowProblem& prob
   problem.initialPressure = fluid["pressure"].orElse(0).formula();
 }
 
-std::optional<SteadyTest> readSteadyTest(const Setting& run) {
+std::optional<SteadyTest> readSteadyTest(const Setting& run, const detail::Domain& domain) {
   if (run["steady"].exists()) {
-    return SteadyTest{run["steady"].positive(), run["steady_window"].orElse(1000).integer(1, detail::maxSteps)};
+    // Even, so that a flicker from step to step does not count as a change.
+    const std::int64_t window = 100 * std::clamp<std::int64_t>(std::llround(soundCrossingSteps(domain) / 100), 1, 10);
+    return SteadyTest{run["steady"].positive(), run["steady_window"].orElse(window).integer(1, detail::maxSteps)};
   }
   if (run["steady_window"].exists()) run["steady_window"].refuse(R"(has no effect without "run.steady")");
   return std::nullopt;
@@ -81,6 +84,12 @@ void continueAveraging(const Setting& key, const detail::Restart& restart, FlowC
   }
   flowCase.averageFromStep = started ? earlier : std::min(earlier, restart.position().step + 1);
   key.replace(flowCase.timeAt(flowCase.averageFromStep));
+}
+
+/// The statistics go on along the direction that they began with. A checkpoint that names none took x.
+void continueWind(const detail::Restart& restart, FlowCase& flowCase) {
+  const std::vector<double> stored = restart.values("run.wind").value_or(std::vector<double>());
+  flowCase.wind.direction = stored.size() == 3 ? Point{stored[0], stored[1], stored[2]} : Wind().direction;
 }
 
 void readResults(const Setting& scenario, FlowCase& flowCase) {
@@ -128,7 +137,7 @@ FlowCase readFlowCase(const detail::Invocation& invocation) {
   readFluidState(scenario["fluid"], domain.dimensions, problem);
   readScheme(scenario["method"], hasVoxelBody(scenario["body"]), flowCase);
   readFaces(scenario["boundary"], flowCase);
-  flowCase.steady = readSteadyTest(scenario["run"]);
+  flowCase.steady = readSteadyTest(scenario["run"], domain);
   // Before anything that takes time in proportion to the grid.
   detail::requireGridFits(invocation, domain, leastBytesPerCell(problem));
   readBodies(scenario["body"], framing, log, flowCase);
@@ -141,11 +150,13 @@ FlowCase readFlowCase(const detail::Invocation& invocation) {
 
   flowCase.units = chooseUnits(scenario, flowCase);
   problem.timeStep = flowCase.units.timeStep;
-  chooseBodyVelocities(flowCase);
   readTurbulence(scenario["method"], log, flowCase);
   readRun(scenario["run"], log, flowCase);
   if (invocation.restart) continueAveraging(scenario["run"]["average_from"], *invocation.restart, flowCase);
   settleFaces(scenario["boundary"], log, flowCase);
+  flowCase.wind = findWind(flowCase);
+  if (invocation.restart) continueWind(*invocation.restart, flowCase);
+  referBodiesToWind(flowCase);
   chooseTemperatureDifference(scenario["temperature"], flowCase);
   checkCompression(scenario, flowCase, log);
   readResults(scenario, flowCase);

@@ -18,6 +18,7 @@
 #include "openings.hpp"
 #include "pores.hpp"
 #include "units.hpp"
+#include "wind.hpp"
 
 namespace coppice::flow {
 
@@ -31,6 +32,7 @@ struct FlowCase {
   detail::Domain domain;
   lbm::FlowProblem problem;
   Units units;
+  Wind wind;
   std::vector<BodyReference> bodies;  ///< In the order of the problem's, as are the openings.
   std::vector<OpeningReference> openings;
   std::array<std::optional<detail::Setting>, 6> faceEntries;

@@ -6,7 +6,7 @@
 
 #include "coppice/app/detail/block_budget.hpp"
 #include "coppice/app/detail/restart.hpp"
-#include "drive.hpp"
+#include "seepage.hpp"
 
 namespace coppice::flow {
 
@@ -19,10 +19,7 @@ FlowState::FlowState(const detail::Invocation& invocation, const FlowCase& flowC
       case_(&flowCase),
       regridSteps_(flowCase.refine.everySteps),
       averageFromStep_(flowCase.averageFromStep) {
-  if (!flowCase.steady &&
-      drivingGradient(flowCase.problem, flowCase.domain, flowCase.timeAt(flowCase.steps)) != Point{}) {
-    meanVelocities.emplace();
-  }
+  if (!flowCase.steady && isDrivenThrough(flowCase)) meanVelocities.emplace();
   if (!invocation.restart) {
     if (regridSteps_ > 0) adapt();
     warnOfBodiesAcrossLevels();

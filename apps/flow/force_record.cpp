@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "method.hpp"
+
 namespace coppice::flow {
 namespace {
 
@@ -16,13 +18,30 @@ std::int64_t sampleInterval(const FlowCase& flowCase) {
   return std::max<std::int64_t>(std::min(usual, window / 100), std::llround(forMemory)) | 1;
 }
 
+void allowForTrend(std::span<const double> drag, std::span<const double> lift, double noise,
+                   ForceRecord::Summary& summary) {
+  const double force = std::hypot(summary.drag.mean, summary.lift.mean);
+  // A lift that begins to swing will move the drag too, however steady that still is.
+  if (swingsGrow(drag, noise * force) || swingsGrow(lift, noise * force)) {
+    summary.trend = ForceRecord::Trend::grows;
+    summary.drag.uncertainty = summary.lift.uncertainty = NAN;
+    return;
+  }
+  constexpr double largestQuietDrift = 0.01;
+  for (const auto& [samples, statistics] : {std::pair{drag, &summary.drag}, std::pair{lift, &summary.lift}}) {
+    const double error = driftError(samples);
+    statistics->uncertainty = std::max(statistics->uncertainty, error);
+    if (error > largestQuietDrift * force) summary.trend = ForceRecord::Trend::drifts;
+  }
+}
+
 }  // namespace
 
 Coefficients coefficientsOf(const FlowCase& flowCase, std::size_t body, const lbm::BodyLoad& load) {
   const BodyReference& reference = flowCase.bodies.at(body);
   const double dynamicPressure = flowCase.problem.density * reference.velocity * reference.velocity / 2;
   const Point scaled = load.force / (flowCase.domain.depth() * dynamicPressure * reference.area);
-  return {scaled.x, scaled[flowCase.domain.dimensions - 1]};
+  return {dot(scaled, flowCase.wind.direction), dot(scaled, flowCase.wind.liftDirection(flowCase.domain.dimensions))};
 }
 
 ForceRecord::ForceRecord(const FlowCase& flowCase)
@@ -42,6 +61,7 @@ detail::Schedule ForceRecord::runningSchedule() const {
 detail::Words ForceRecord::runningColumns() const {
   detail::Words names{"step", "time"};
   for (const BodyReference& body : flowCase_->bodies) {
+    if (body.velocity == 0) continue;
     for (const char* coefficient : {"_drag", "_lift"}) {
       for (const char* suffix : {"", "_mean", "_uncertainty"}) names.push_back(body.name + coefficient + suffix);
     }
@@ -51,12 +71,12 @@ detail::Words ForceRecord::runningColumns() const {
 
 std::vector<double> ForceRecord::runningRow(std::int64_t step) const {
   std::vector<double> row{static_cast<double>(step), flowCase_->timeAt(step)};
-  for (const Series& series : series_) {
-    for (const std::vector<double>* samples : {&series.drag, &series.lift}) {
-      const Statistics statistics =
-          std::isfinite(samples->back()) ? statisticsOf(*samples) : Statistics{.mean = NAN, .uncertainty = NAN};
-      row.insert(row.end(), {samples->back(), statistics.mean, statistics.uncertainty});
-    }
+  for (std::size_t body = 0; body < series_.size(); ++body) {
+    if (flowCase_->bodies[body].velocity == 0) continue;
+    const Statistics none{.mean = NAN, .uncertainty = NAN};
+    const Summary soFar = summary(body).value_or(Summary{none, none});
+    row.insert(row.end(), {series_[body].drag.back(), soFar.drag.mean, soFar.drag.uncertainty,
+                           series_[body].lift.back(), soFar.lift.mean, soFar.lift.uncertainty});
   }
   return row;
 }
@@ -89,6 +109,7 @@ std::optional<ForceRecord::Summary> ForceRecord::summary(std::size_t body) const
   const Series& series = series_.at(body);
   if (series.drag.empty() || !std::isfinite(series.drag.back())) return std::nullopt;
   Summary summary{statisticsOf(series.drag), statisticsOf(series.lift)};
+  allowForTrend(series.drag, series.lift, roundOffNoise(flowCase_->problem), summary);
   // Sound that is left from the start ripples the lift by less than this.
   const double noise = 0.01 * std::hypot(summary.drag.mean, summary.lift.mean);
   if (const auto period = oscillationPeriod(series.lift, noise)) {

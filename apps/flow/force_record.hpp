@@ -23,9 +23,13 @@ Coefficients coefficientsOf(const FlowCase& flowCase, std::size_t body, const lb
 /// The bodies' coefficients since `average_from`, at equal intervals.
 class ForceRecord {
  public:
+  enum class Trend : std::uint8_t { settled, drifts, grows };
+
+  /// The uncertainties include a drift, and are not numbers while the force's swings grow.
   struct Summary {
     Statistics drag;
     Statistics lift;
+    Trend trend = Trend::settled;
     std::optional<double> strouhal;
   };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "boundaries.hpp"
+#include "faces.hpp"
 #include "flow_case.hpp"
 #include "surface_output.hpp"
 
@@ -25,6 +26,48 @@ std::optional<Range> fixedTemperatures(const FlowCase& flowCase, double duration
 
 Range initialTemperatures(const FlowCase& flowCase) {
   return sample(flowCase.problem.heat.value().initial, flowCase.domain.grid.bounds(), flowCase.domain, 0, 0);
+}
+
+double medianOver(std::span<const Point> points, const Formula<double>& formula) {
+  std::vector<double> values;
+  for (const Point& point : points) {
+    if (const double value = formula(point, 0); std::isfinite(value)) values.push_back(value);
+  }
+  std::ranges::sort(values);
+  return values.empty() ? 0 : values[values.size() / 2];
+}
+
+/// That of the surroundings: beyond a face that holds the pressure, or of a stream that enters over most of a face.
+std::optional<double> ambientTemperature(const FlowCase& flowCase) {
+  std::optional<double> ofOpenFace;
+  std::optional<double> ofStream;
+  double largest = 0;
+  for (int index = 0; index < 6; ++index) {
+    const lbm::Face& face = flowCase.problem.faces.at(index);
+    if (!face.heat.temperature) continue;
+    const std::vector<Point> points = pointsIn(faceRegion(flowCase.domain, index), flowCase.domain);
+    if (isOpen(face.type)) ofOpenFace = medianOver(points, *face.heat.temperature);
+    if (face.type != lbm::FaceType::velocity) continue;
+    const double inward = (index % 2 == 0 ? 1 : -1) * medianOver(points, component(face.velocity, index / 2));
+    // One that starts from rest is yet to show its speed.
+    if (inward > largest || (!ofStream && inward == 0 && face.velocity.variesInTime())) {
+      largest = inward;
+      ofStream = medianOver(points, *face.heat.temperature);
+    }
+  }
+  return ofStream ? ofStream : ofOpenFace;
+}
+
+/// What the fluid starts with if the scenario does not say: that of the fluid that enters, or else a middle one.
+double defaultTemperature(const FlowCase& flowCase) {
+  if (const std::optional<double> ambient = ambientTemperature(flowCase)) return *ambient;
+  std::optional<Range> entering;
+  for (const lbm::Opening& opening : flowCase.problem.openings) {
+    if (!opening.temperature) continue;
+    const Range range = sample(*opening.temperature, std::span(&opening.center, 1), 0, 0);
+    entering = range.joined(entering.value_or(range));
+  }
+  return (entering ? *entering : fixedTemperatures(flowCase, 0).value_or(Range{})).middle();
 }
 
 }  // namespace
@@ -57,10 +100,11 @@ void settleHeat(const Setting& table, FlowCase& flowCase) {
   if (!flowCase.problem.heat) return;
   lbm::Heat& heat = *flowCase.problem.heat;
   const int dimensions = flowCase.domain.dimensions;
-  const Range fixed = fixedTemperatures(flowCase, 0).value_or(Range{});
   const Setting reference = table["reference"];
-  heat.initial = table["initial"].orElse(reference.exists() ? reference.number() : fixed.middle()).formula();
-  heat.reference = reference.orElse(initialTemperatures(flowCase).middle()).number();
+  heat.initial =
+      table["initial"].orElse(reference.exists() ? reference.number() : defaultTemperature(flowCase)).formula();
+  heat.reference =
+      reference.orElse(ambientTemperature(flowCase).value_or(initialTemperatures(flowCase).middle())).number();
   heat.expansion = table["expansion"].orElse(0).number();
   if (heat.expansion != 0 && !table["gravity"].exists()) {
     table["expansion"].refuse(R"(has no effect without "temperature.gravity")");

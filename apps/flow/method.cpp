@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace coppice::flow {
 namespace {
@@ -93,6 +94,13 @@ void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
   if (problem.storage == Storage::fluidCells && !problem.usesPopulations()) {
     method["storage"].refuse(R"(= "fluid_cells" needs the collision "trt", "bgk" or "mrt")");
   }
+}
+
+double roundOffNoise(const lbm::FlowProblem& problem) {
+  constexpr double quanta = 30;
+  if (problem.precision == lbm::Precision::fp16) return quanta / (1 << 15);
+  return quanta * (problem.precision == lbm::Precision::fp64 ? std::numeric_limits<double>::epsilon()
+                                                             : std::numeric_limits<float>::epsilon());
 }
 
 void readTurbulence(const Setting& method, const Log& log, FlowCase& flowCase) {

@@ -13,4 +13,7 @@ void readScheme(const detail::Setting& method, bool porous, FlowCase& flowCase);
 /// Once the units are chosen. Warns of a scheme that is likely to diverge on this grid.
 void readTurbulence(const detail::Setting& method, const Log& log, FlowCase& flowCase);
 
+/// The share by which round-off alone may move a velocity or a force.
+double roundOffNoise(const lbm::FlowProblem& problem);
+
 }  // namespace coppice::flow

@@ -7,14 +7,6 @@
 namespace coppice::flow {
 namespace {
 
-/// Both ends, and times between them that no periodic signal can fall in step with.
-std::vector<double> sampleTimes(double from, double until) {
-  constexpr int count = 256;
-  std::vector<double> times{from, until};
-  for (int i = 1; i < count; ++i) times.push_back(from + (until - from) * std::fmod(i * std::numbers::phi, 1.0));
-  return times;
-}
-
 /// An even number of gaps along each axis, so that the middle, where profiles peak, is a sample.
 Cell sampleGaps(const Point& size, const detail::Domain& domain, bool manyTimes) {
   const bool volume = domain.dimensions == 3 && product(size) > 0;
@@ -40,9 +32,41 @@ Point readDirection(const detail::Setting& key, int dimensions) {
   return direction / magnitude(direction);
 }
 
+std::vector<double> sampleTimes(double from, double until, int count) {
+  if (!(until > from)) return {from};
+  std::vector<double> times{from, until};
+  for (int i = 1; i < count; ++i) times.push_back(from + (until - from) * std::fmod(i * std::numbers::phi, 1.0));
+  return times;
+}
+
+std::vector<Point> pointsIn(const BoundingBox& region, const detail::Domain& domain) {
+  const Point size = region.max - region.min;
+  const bool isVolume = domain.dimensions == 3 && product(size) > 0;
+  Cell counts{1, 1, 1};
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    if (size[axis] > 0) counts[axis] = isVolume ? 15 : (domain.dimensions == 3 ? 21 : 63);
+  }
+  std::vector<Point> points;
+  CellInterval::ofSize(counts).forEach([&](const Cell& part) {
+    Point& position = points.emplace_back(region.min);
+    for (int axis = 0; axis < 3; ++axis) {
+      position[axis] += size[axis] * (part.as<double>()[axis] + 0.5) / counts.as<double>()[axis];
+    }
+  });
+  return points;
+}
+
+Point meanOver(std::span<const Point> points, const Formula<Point>& velocity, double time) {
+  if (!velocity.variesInSpace()) points = points.first(1);
+  Point sum;
+  for (const Point& point : points) {
+    if (const Point value = velocity(point, time); std::isfinite(magnitude(value))) sum = sum + value;
+  }
+  return sum / static_cast<double>(points.size());
+}
+
 Range sample(const Formula<double>& formula, std::span<const Point> points, double from, double until) {
-  const std::vector<double> times =
-      formula.variesInTime() && until > from ? sampleTimes(from, until) : std::vector{from};
+  const std::vector<double> times = sampleTimes(from, formula.variesInTime() ? until : from);
   Range range;
   double count = 0;
   for (const Point& position : formula.variesInSpace() ? points : points.first(1)) {

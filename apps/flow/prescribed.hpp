@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <vector>
 
 #include "coppice/app/detail/domain.hpp"
 #include "coppice/core/formula.hpp"
@@ -35,6 +36,15 @@ Formula<double> readFormulaOfTime(const detail::Setting& key);
 
 /// A unit vector, from one of any length.
 Point readDirection(const detail::Setting& key, int dimensions);
+
+/// Both ends, and times between them that no periodic signal can fall in step with. They are in no order.
+std::vector<double> sampleTimes(double from, double until, int count = 256);
+
+/// The middles of equal parts of a box, which may be flat: few enough to be sampled at many times.
+std::vector<Point> pointsIn(const BoundingBox& region, const detail::Domain& domain);
+
+/// What is not finite counts as zero.
+Point meanOver(std::span<const Point> points, const Formula<Point>& velocity, double time);
 
 /// Over a box, which may be flat, and an interval of time. The number of samples is bounded, and all ranks take the
 /// same ones.

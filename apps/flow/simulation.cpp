@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 
@@ -90,6 +91,7 @@ class Simulation {
     state.add("run.fluid", [&problem] {
       return std::vector{problem.density, problem.acceleration.x, problem.acceleration.y, problem.acceleration.z};
     });
+    state.add("run.wind", [along = case_.wind.direction] { return std::vector{along.x, along.y, along.z}; });
     return state;
   }
 
@@ -117,6 +119,7 @@ class Simulation {
     }
     if (case_.bodies.empty()) return;
     loop_.observe(forces.schedule(), [this](std::int64_t step) { state_.forces.add(step, flow_.loads()); });
+    if (std::ranges::none_of(case_.bodies, [](const BodyReference& body) { return body.velocity > 0; })) return;
     detail::CsvFile& running = folder_.table("forces.csv", forces.runningColumns());
     loop_.observe(forces.runningSchedule(), [this, &running](std::int64_t step) {
       watch_.checkPast();
@@ -160,10 +163,10 @@ class Simulation {
     return case_.openings.empty() ? std::vector<lbm::OpeningState>{} : flow_.openings();
   }
 
-  std::optional<bool> converged() const {
+  std::optional<bool> converged(bool hasPermeability) const {
     if (case_.steady) return loop_.ending() == Ending::steady;
-    if (!state_.meanVelocities) return std::nullopt;
-    return state_.meanVelocities->recentChange() < MeanVelocityRecord::settledChange;
+    if (!state_.meanVelocities || !hasPermeability) return std::nullopt;
+    return state_.meanVelocities->errorLeft(case_) < MeanVelocityRecord::tolerance;
   }
 
   void writeSurface() {
@@ -174,12 +177,14 @@ class Simulation {
 
   FinalState finish(const lbm::FlowTotals& totals) {
     loop_.times().during(Phase::output, [this] { views_.finish(); });
+    const std::optional<Seepage> seepage = flow_.divergence() ? std::nullopt : measureSeepage(case_, plan_, flow_);
     return {.step = flow_.stepCount(),
             .totals = totals,
             .loads = flow_.loads(),
             .openings = openings(),
             .heat = case_.problem.heat ? std::optional(flow_.heatFlows()) : std::nullopt,
-            .converged = converged(),
+            .seepage = seepage,
+            .converged = converged(seepage && seepage->isDarcys),
             .divergence = flow_.divergence(),
             .digest = state_.digest(),
             .bytes = invocation_.world.allReduce(static_cast<std::int64_t>(flow_.bytes()), std::plus{}),
@@ -197,15 +202,15 @@ class Simulation {
     const Log& log = invocation_.log;
     if (case_.steady && loop_.ending() != Ending::steady) {
       log.warning(invocation_.scenario["run"]["steady"].about(
-          "was not reached: the run stopped before convergence, and the flow is still changing"));
+          "was not reached: the run stopped before convergence, and " + state_.steady.whatIsLeft()));
     } else if (!state.converged.value_or(true)) {
       log.warning(fmt::format(
-          R"(the run stopped before convergence: the mean velocity, and so the permeability, changed by {:.2g}% in its )"
-          R"(last tenth. For a steady flow, run longer, and set "run.steady" to stop in time)",
-          100 * state_.meanVelocities.value().recentChange()));
+          R"(the run stopped before convergence: the mean velocity, and so the permeability, {}. For a steady flow, )"
+          R"(run longer, and set "run.steady" to stop in time)",
+          changeText(state_.meanVelocities.value().errorLeft(case_))));
     }
     warnOfDensityDrift(case_, state.totals.mass / state_.initialMass - 1, log);
-    announceResults(case_, plan_, state, state_.forces, log);
+    announceResults(case_, state, state_.forces, log);
   }
 
   const detail::Invocation& invocation_;

@@ -34,15 +34,59 @@ std::vector<double> rises(std::span<const double> samples, double level, double 
   return places;
 }
 
-}  // namespace
-
-Statistics statisticsOf(std::span<const double> samples) {
-  const std::size_t batches = std::min<std::size_t>(10, samples.size());
-  std::vector<double> means;
+/// A measure of each of some consecutive batches.
+std::vector<double> byBatch(std::span<const double> samples, std::size_t batches,
+                            double (*measure)(std::span<const double>)) {
+  std::vector<double> measures;
   for (std::size_t batch = 0; batch < batches; ++batch) {
     const std::size_t first = batch * samples.size() / batches;
-    means.push_back(meanOf(samples.subspan(first, (batch + 1) * samples.size() / batches - first)));
+    measures.push_back(measure(samples.subspan(first, (batch + 1) * samples.size() / batches - first)));
   }
+  return measures;
+}
+
+/// The root of the mean square distance from the straight line that fits best.
+double scatterOf(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = meanOf(values);
+  double moment = 0;
+  double offset = (1 - count) / 2;
+  for (const double value : values) moment += offset++ * (value - mean);
+  const double explained = 12 * std::pow(moment / count, 2) / (count * count - 1);
+  return std::sqrt(std::max(0.0, std::pow(deviationOf(values), 2) - explained));
+}
+
+constexpr std::size_t usualBatches = 10;
+
+}  // namespace
+
+double driftError(std::span<const double> samples) {
+  if (samples.size() < usualBatches) return 0;
+  // A line must explain three quarters of the batches' variance, as it does by chance once in a thousand times.
+  const std::vector<double> means = byBatch(samples, usualBatches, meanOf);
+  if (2 * scatterOf(means) >= deviationOf(means)) return 0;
+  // Aitken's extrapolation. A drift that hardly slows is taken to go on for three more such spans.
+  const std::vector<double> thirds = byBatch(samples, 3, meanOf);
+  const double first = thirds[1] - thirds[0];
+  const double second = thirds[2] - thirds[1];
+  constexpr double slowest = 0.9;
+  const double ratio = first == 0 ? slowest : std::clamp(second / first, 0.0, slowest);
+  return std::abs(thirds[2] + second * ratio / (1 - ratio) - meanOf(samples));
+}
+
+bool swingsGrow(std::span<const double> samples, double noise) {
+  const auto grows = [noise](std::span<const double> part) {
+    constexpr std::size_t fewestSamples = 40;
+    if (part.size() < fewestSamples) return false;
+    const std::vector<double> swings = byBatch(part, 4, scatterOf);
+    return std::ranges::is_sorted(swings) && swings.back() > std::max(noise, 3 * swings.front());
+  };
+  return grows(samples) || grows(samples.last(samples.size() / 2));
+}
+
+Statistics statisticsOf(std::span<const double> samples) {
+  const std::size_t batches = std::min(usualBatches, samples.size());
+  const std::vector<double> means = byBatch(samples, batches, meanOf);
   const auto [min, max] = std::ranges::minmax(samples);
   return {std::clamp(meanOf(samples), min, max), min, max,
           batches > 1 && min < max ? deviationOf(means) / std::sqrt(batches - 1) : 0};

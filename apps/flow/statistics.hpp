@@ -17,6 +17,12 @@ struct Statistics {
 /// Needs one sample at least.
 Statistics statisticsOf(std::span<const double> samples);
 
+/// How far the mean lies from the value that a drifting signal is heading for. 0 for one with no clear drift.
+double driftError(std::span<const double> samples);
+
+/// Whether the signal's swings keep growing, to above `noise`.
+bool swingsGrow(std::span<const double> samples, double noise);
+
 /// The period, in samples, of a signal that clearly oscillates: at least two whole and regular periods that do not die
 /// away, with an amplitude above `noise`.
 std::optional<double> oscillationPeriod(std::span<const double> samples, double noise);

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
 
 #include "coppice/app/detail/divergence.hpp"
 #include "coppice/app/detail/run_description.hpp"
-#include "drive.hpp"
 #include "layout.hpp"
 #include "prescribed.hpp"
 
@@ -15,26 +16,6 @@ namespace coppice::flow {
 namespace {
 
 using detail::Value;
-
-constexpr double darcy = 9.869233e-13;  // m²
-
-struct Seepage {
-  double porosity = 0;
-  double permeability = 0;
-  double reynolds = 0;  ///< Of the mean velocity in the pores, and their size.
-};
-
-std::optional<Seepage> seepageOf(const FlowCase& flowCase, const lbm::FlowPlan& plan, const FinalState& state) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const Point gradient = drivingGradient(problem, flowCase.domain, flowCase.timeAt(state.step));
-  if (gradient == Point{} || state.divergence) return std::nullopt;
-  const double porosity = plan.fluidVolume / product(problem.grid.cells.as<double>());
-  const double velocityPerGradient = dot(state.totals.meanVelocity, gradient) / dot(gradient, gradient);
-  const double poreSize = std::min(flowCase.pores.size, flowCase.domain.longestSide());
-  return Seepage{.porosity = porosity,
-                 .permeability = problem.density * problem.viscosity * velocityPerGradient,
-                 .reynolds = magnitude(state.totals.meanVelocity) / porosity * poreSize / problem.viscosity};
-}
 
 void summarizeHeat(const FlowCase& flowCase, const lbm::HeatFlows& flows, Value& summary) {
   Value nusselt = Value::table();
@@ -58,11 +39,12 @@ Value summarizeOpenings(const FlowCase& flowCase, const FinalState& state) {
   return openings;
 }
 
-Value toValue(const Statistics& statistics) {
+Value toValue(const Statistics& statistics, ForceRecord::Trend trend) {
   return Value::table({{"mean", statistics.mean},
                        {"min", statistics.min},
                        {"max", statistics.max},
-                       {"uncertainty", statistics.uncertainty}});
+                       {"uncertainty", statistics.uncertainty},
+                       {"settled", trend == ForceRecord::Trend::settled}});
 }
 
 Value summarizeBody(const FlowCase& flowCase, std::size_t body, double coarseCells, const FinalState& state,
@@ -77,8 +59,8 @@ Value summarizeBody(const FlowCase& flowCase, std::size_t body, double coarseCel
        {"torque", Value::vector(load.torque / domain.depth())},
        {"drag_coefficient", last.drag},
        {"lift_coefficient", last.lift},
-       {"drag", averages ? toValue(averages->drag) : Value()},
-       {"lift", averages ? toValue(averages->lift) : Value()},
+       {"drag", averages ? toValue(averages->drag, averages->trend) : Value()},
+       {"lift", averages ? toValue(averages->lift, averages->trend) : Value()},
        {"strouhal", averages && averages->strouhal ? Value(*averages->strouhal) : Value()},
        {"blockage_ratio", flowCase.bodies[body].isHollow ? Value() : Value(flowCase.bodies[body].blockage)}});
 }
@@ -86,14 +68,40 @@ Value summarizeBody(const FlowCase& flowCase, std::size_t body, double coarseCel
 std::string dragText(const FlowCase& flowCase, std::size_t body, const FinalState& state, const ForceRecord& forces) {
   const detail::Domain& domain = flowCase.domain;
   const lbm::BodyLoad& load = state.loads.at(body);
-  std::string text = fmt::format("drag on {}: {:.4g} {}", flowCase.bodies.at(body).name, load.force.x / domain.depth(),
-                                 domain.dimensions == 2 ? "N/m" : "N");
+  const std::string& name = flowCase.bodies.at(body).name;
+  const Point force = load.force / domain.depth();
+  const char* const unit = domain.dimensions == 2 ? "N/m" : "N";
+  if (flowCase.bodies[body].velocity == 0) {
+    const std::array components{force.x, force.y, force.z};
+    return fmt::format("force on {}: ({:.4g}) {}", name,
+                       fmt::join(std::span(components).first(domain.dimensions), ", "), unit);
+  }
+  std::string text = fmt::format("drag on {}: {:.4g} {}", name, dot(force, flowCase.wind.direction), unit);
   const auto averages = forces.summary(body);
   if (!averages) return text;
   text += fmt::format(", coefficient {:.4g}", coefficientsOf(flowCase, body, load).drag);
   if (state.step <= flowCase.averageFromStep) return text;
-  return text + fmt::format(" at the end; mean coefficient {:.4g} ± {:.2g} since {:.4g} s", averages->drag.mean,
-                            averages->drag.uncertainty, flowCase.timeAt(flowCase.averageFromStep));
+  const double uncertainty = averages->drag.uncertainty;
+  return text + fmt::format(" at the end; mean coefficient {:.4g}{} since {:.4g} s{}", averages->drag.mean,
+                            std::isfinite(uncertainty) ? fmt::format(" ± {:.2g}", uncertainty) : "",
+                            flowCase.timeAt(flowCase.averageFromStep),
+                            averages->trend == ForceRecord::Trend::settled ? "" : ", not settled");
+}
+
+/// Of the first body whose force has a trend. A run that ended as steady is judged by its last state.
+void warnOfTrend(const FlowCase& flowCase, const FinalState& state, const ForceRecord& forces, const Log& log) {
+  if (state.converged.value_or(false)) return;
+  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
+    const auto averages = forces.summary(body);
+    if (!averages || averages->trend == ForceRecord::Trend::settled) continue;
+    log.warning(fmt::format(
+        R"(the force on {} has not settled: {} since {:.4g} s, so its mean is not yet that of the developed flow. )"
+        R"(For that, run longer, with a later "run.average_from")",
+        detail::inQuotes(flowCase.bodies[body].name),
+        averages->trend == ForceRecord::Trend::grows ? "its swings have kept growing" : "it has kept drifting",
+        flowCase.timeAt(flowCase.averageFromStep)));
+    return;
+  }
 }
 
 }  // namespace
@@ -116,12 +124,7 @@ Value summarize(const FlowCase& flowCase, const lbm::FlowPlan& plan, const Final
     summary.set("divergence", detail::divergenceSummary(domain, divergence->step, divergence->cell));
   }
   if (state.converged) summary.set("converged", *state.converged);
-  if (const std::optional<Seepage> seepage = seepageOf(flowCase, plan, state)) {
-    summary.set("porosity", seepage->porosity);
-    summary.set("permeability", seepage->permeability);
-    summary.set("permeability_darcy", seepage->permeability / darcy);
-    summary.set("pore_reynolds", seepage->reynolds);
-  }
+  if (state.seepage) summarizeSeepage(*state.seepage, summary);
   if (state.heat) summarizeHeat(flowCase, *state.heat, summary);
   if (!state.openings.empty()) summary.set("openings", summarizeOpenings(flowCase, state));
   Value& bodies = summary.set("bodies", Value::table());
@@ -131,9 +134,9 @@ Value summarize(const FlowCase& flowCase, const lbm::FlowPlan& plan, const Final
   return summary;
 }
 
-void announceResults(const FlowCase& flowCase, const lbm::FlowPlan& plan, const FinalState& state,
-                     const ForceRecord& forces, const Log& log) {
+void announceResults(const FlowCase& flowCase, const FinalState& state, const ForceRecord& forces, const Log& log) {
   for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) log.info(dragText(flowCase, body, state, forces));
+  warnOfTrend(flowCase, state, forces, log);
   for (std::size_t index = 0; index < state.openings.size(); ++index) {
     log.info(fmt::format("flow in at {}: {:.4g} {}, at {:.4g} Pa", flowCase.openings[index].name,
                          state.openings[index].flow / flowCase.domain.depth(),
@@ -143,19 +146,7 @@ void announceResults(const FlowCase& flowCase, const lbm::FlowPlan& plan, const 
     if (wall.nusselt && std::isfinite(*wall.nusselt))
       log.info(fmt::format("Nusselt number of {}: {:.5g}", wall.name, *wall.nusselt));
   }
-  const std::optional<Seepage> seepage = seepageOf(flowCase, plan, state);
-  if (!seepage) return;
-  log.info(
-      fmt::format("porosity: {:.4g}; permeability: {:.5g} m² = {:.5g} darcy{} (dynamic viscosity × mean velocity over "
-                  "the whole section, solid included, ÷ driving pressure gradient)",
-                  seepage->porosity, seepage->permeability, seepage->permeability / darcy,
-                  state.converged.value_or(true) ? "" : ", not converged"));
-  if (seepage->reynolds > 1 && std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels)) {
-    log.warning(
-        fmt::format("the pore Reynolds number is {:.3g}, so the flow is not creeping and the permeability is "
-                    "below Darcy's; drive it at least {:.2g} times more gently",
-                    seepage->reynolds, 10 * seepage->reynolds));
-  }
+  if (state.seepage) announceSeepage(flowCase, *state.seepage, state.converged.value_or(true), log);
 }
 
 }  // namespace coppice::flow

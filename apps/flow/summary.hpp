@@ -11,6 +11,7 @@
 #include "coppice/lbm/flow_results.hpp"
 #include "flow_case.hpp"
 #include "force_record.hpp"
+#include "seepage.hpp"
 
 namespace coppice::flow {
 
@@ -21,6 +22,7 @@ struct FinalState {
   std::vector<lbm::BodyLoad> loads;
   std::vector<lbm::OpeningState> openings;
   std::optional<lbm::HeatFlows> heat;
+  std::optional<Seepage> seepage;
   std::optional<bool> converged;  ///< For a run with a steady test or a permeability.
   std::optional<lbm::Divergence> divergence;
   std::string digest;
@@ -32,8 +34,7 @@ struct FinalState {
 detail::Value summarize(const FlowCase& flowCase, const lbm::FlowPlan& plan, const FinalState& state,
                         const ForceRecord& forces);
 
-/// The chief of them, as lines for the user, with a warning if a permeability is not Darcy's.
-void announceResults(const FlowCase& flowCase, const lbm::FlowPlan& plan, const FinalState& state,
-                     const ForceRecord& forces, const Log& log);
+/// The chief of them, as lines for the user, with a warning for means that have not settled.
+void announceResults(const FlowCase& flowCase, const FinalState& state, const ForceRecord& forces, const Log& log);
 
 }  // namespace coppice::flow

@@ -51,7 +51,11 @@ class UnitChooser {
       key_->refuse(R"(needs "method.reference_velocity", as the scenario prescribes no speed and no driving force)");
     }
     const double step = timeStep(scales);
-    return {step, reference, std::max(reference, scales.prescribedSpeed) * step / spacing_ * std::numbers::sqrt3, cost};
+    return {.timeStep = step,
+            .referenceVelocity = reference,
+            .isReferenceGiven = givenReference_,
+            .machNumber = std::max(reference, scales.prescribedSpeed) * step / spacing_ * std::numbers::sqrt3,
+            .costOfPressureOffset = cost};
   }
 
   /// The time step depends on the speeds that the run meets, and those on how far its steps reach. This finds where

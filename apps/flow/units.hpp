@@ -13,6 +13,8 @@ inline constexpr double largestDefaultCompression = 0.01;
 struct Units {
   double timeStep = 1;
   double referenceVelocity = 0;     ///< 0 if nothing drives the flow.
+  bool isReferenceGiven = false;    ///< By the user, so that the coefficients refer to it too.
+  bool isStepGiven = false;         ///< By the user, so that the run never shortens it.
   double machNumber = 0;            ///< On the lattice, of the reference velocity or any larger prescribed speed.
   double costOfPressureOffset = 1;  ///< The factor by which `Drive::offset` shortens the default time step.
 };

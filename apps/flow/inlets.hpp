@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "coppice/core/formula.hpp"
+
+namespace coppice::flow {
+
+struct FlowCase;
+
+/// A face or an opening whose flow is prescribed. The fluid may also leave through it.
+struct Inlet {
+  std::optional<int> face;
+  Point inward;
+  double area = 0;
+  std::vector<Point> points;  ///< Spread evenly over a face, or an opening's centre.
+  Formula<Point> velocity;
+  Formula<double> flow;  ///< The volume that enters in unit time.
+};
+
+std::vector<Inlet> inletsOf(const FlowCase& flowCase);
+
+/// The largest volume that any inlet passes in unit time, up to `duration`.
+double largestFlow(const FlowCase& flowCase, double duration);
+
+}  // namespace coppice::flow
