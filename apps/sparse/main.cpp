@@ -1,5 +1,4 @@
 #include "coppice/app/app.hpp"
-#include "coppice/app/detail/result_folder.hpp"
 #include "description.hpp"
 #include "job.hpp"
 #include "result_names.hpp"
@@ -11,8 +10,7 @@ int main(int argc, char** argv) {
     const detail::Invocation& invocation = detail::invocationOf(app);
     const coding::Job job = coding::readJob(invocation);
     const coding::RunState state(invocation, job);
-    detail::ResultFolder::check(invocation);
-    coding::checkInputsAreSafe(invocation, job);
+    coding::checkResultFolder(invocation);
     coding::describe(invocation, job);
     if (!invocation.options.check) coding::run(invocation, job, state);
   });

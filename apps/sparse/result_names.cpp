@@ -6,34 +6,34 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <iterator>
 
 #include "coppice/app/detail/exit_status.hpp"
+#include "coppice/app/detail/result_folder.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/io/detail/same_file.hpp"
-#include "keys.hpp"
 
 namespace coppice::coding {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool isResultName(const fs::path& file) {
-  const std::array patterns{"reconstruction?(_[0-9][0-9][0-9]+([0-9])).pvp",
-                            "code?(_[0-9][0-9][0-9]+([0-9])).@(pvp|npy)",
-                            "reconstruction_[0-9][0-9][0-9]+([0-9])_*.png"};
-  return std::ranges::any_of(
-      patterns, [&](const char* pattern) { return fnmatch(pattern, file.filename().c_str(), FNM_EXTMATCH) == 0; });
-}
+constexpr std::array numberedResults{"reconstruction?(_[0-9][0-9][0-9]+([0-9])).pvp",
+                                     "code?(_[0-9][0-9][0-9]+([0-9])).@(pvp|npy)",
+                                     "reconstruction_[0-9][0-9][0-9]+([0-9])_*.png"};
 
-/// Of the kinds that an input can have. `ResultFolder` removes preview.png.
-bool isReplaced(const fs::path& file) {
-  const fs::path name = file.filename();
-  return isResultName(file) || name == "dictionary.pvp" || name == "dictionary.npy" || name == "dictionary.png" ||
-         name == "preview.png";
+bool isResultName(const fs::path& file) {
+  return std::ranges::any_of(numberedResults, [&](const char* pattern) {
+    return fnmatch(pattern, file.filename().c_str(), FNM_EXTMATCH) == 0;
+  });
 }
 
 }  // namespace
+
+detail::Words ownResults() {
+  detail::Words patterns{"images.csv", "dictionary.@(pvp|npy|png)"};
+  patterns.insert(patterns.end(), numberedResults.begin(), numberedResults.end());
+  return patterns;
+}
 
 std::string layerFileName(const std::string& layer, const std::string& extension, std::int64_t firstImage,
                           bool firstSeries) {
@@ -46,26 +46,15 @@ std::string pictureName(std::int64_t image, const std::string& inputName) {
   return fmt::format("reconstruction_{:04}_{}.png", image, stem.size() > longestStem ? "image" : stem);
 }
 
-void checkInputsAreSafe(const detail::Invocation& invocation, const Job& job) {
+void checkResultFolder(const detail::Invocation& invocation) {
   detail::setUpOnFirstRank(invocation.world, [&] {
     const fs::path& folder = invocation.options.output;
-    const auto refusal = [&](const std::string& cause) {
-      return InputError(
-          fmt::format("cannot write the results to {}: {}; choose another --output", folder.string(), cause));
-    };
     const detail::Setting path = invocation.scenario["input"]["path"];
-    if (path.exists() && detail::isSameFile(path.text(), folder)) throw refusal("it is the folder of the input");
-    std::vector<fs::path> inputs = job.catalogue.files();
-    std::ranges::copy(namedArrayFiles(invocation.scenario), std::back_inserter(inputs));
-    for (const fs::path& input : inputs) {
-      // A link is lost with its own name, and with that of its target.
-      for (const fs::path& file : {fs::absolute(input), fs::canonical(input)}) {
-        if (isReplaced(file) && detail::isSameFile(file.parent_path(), folder)) {
-          throw refusal("they would replace the input " + input.string());
-        }
-      }
-    }
+    if (!path.exists() || !detail::isSameFile(path.text(), folder)) return;
+    throw InputError(fmt::format(
+        "cannot write the results to {}: it is the folder of the input; choose another --output", folder.string()));
   });
+  detail::ResultFolder::check(invocation, ownResults());
 }
 
 std::vector<fs::path> resultsIn(const fs::path& folder) {

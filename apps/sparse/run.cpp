@@ -17,6 +17,7 @@
 #include "dictionary_file.hpp"
 #include "history.hpp"
 #include "image_results.hpp"
+#include "result_names.hpp"
 #include "sample_stream.hpp"
 
 namespace coppice::coding {
@@ -50,7 +51,7 @@ class Run {
         job_(job),
         state_(std::move(state)),
         coder_(invocation, job),
-        folder_(invocation),
+        folder_(invocation, ownResults()),
         history_(invocation, folder_, state_),
         results_(invocation, job, folder_, state_),
         times_(invocation),
@@ -217,9 +218,10 @@ class Run {
     const Log& log = invocation_.log;
     log.info(fmt::format("finished after {} in {:.3g} s, {:.3g} ms each", detail::counted(history_.stepsMade(), "step"),
                          sinceStart_.seconds(), history_.millisecondsPerStep()));
-    log.info(fmt::format("energy {:.6g}, {:.3g}% of the neurons active, PSNR {:.2f} dB{}", history_.energy(),
-                         100 * history_.activeShare(), results_.psnr(),
-                         job_.preparation.noise ? fmt::format(" from {:.2f} dB", results_.inputPsnr()) : ""));
+    log.info(fmt::format(
+        "energy {:.6g}, {:.3g}% of the neurons active, PSNR {:.2f} dB{}", history_.energy(),
+        100 * history_.activeShare(), results_.psnr(),
+        job_.preparation.noise ? fmt::format(" from {:.2f} dB", results_.inputPsnr()) : " against the input"));
     log.info("summary: " + folder_.file("summary.json").string());
     log.info("dictionary: " + folder_.file("dictionary.png").string());
     if (!job_.output.fields.empty()) log.info("ParaView: " + folder_.file("fields.pvd").string());

@@ -105,15 +105,16 @@ class Keys(unittest.TestCase):
         ball = {"sphere": {"center": [4, 4, 4], "radius": 2}}
         scenario = {"domain": DOMAIN, "fluid": {"viscosity": 1}, "run": {"steps": 1}}
         needs = {("body", "spin"): ball, ("refine", "box"): {"level": 1}}
-        self.check("flow", Manual(page("scenarios.md"), page("refinement.md")), scenario, needs)
+        pages = ("scenarios.md", "bodies.md", "boundaries.md", "tables.md", "refinement.md")
+        self.check("flow", Manual(*map(page, pages)), scenario, needs)
 
     @unittest.skipUnless((BIN / "coppice-sparse").exists(), "needs a BLAS")
     def test_sparse(self):
         self.check("sparse", Manual(page("sparse.md")), {})
 
     def test_apps_with_fields(self):
-        tables = ("[domain]", "[[probe]]", "[[picture]]", "[[extract]]")
-        shared = [page("scenarios.md", f"## `{table}`") for table in tables]
+        tables = ("[[probe]]", "[[picture]]", "[[extract]]")
+        shared = [page("bodies.md", "## `[domain]`"), *(page("scenarios.md", f"## `{table}`") for table in tables)]
         for app, fields, own in (
             ("heat", ["temperature"], {"diffusivity": 1}),
             ("gray-scott", ["u", "v"], {"diffusivity_u": 1, "diffusivity_v": 1, "feed": 0, "kill": 0}),

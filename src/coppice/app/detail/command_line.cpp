@@ -22,6 +22,7 @@ options::options_description shownOptions() {
   add("set", options::value<Words>()->value_name("KEY=VALUE"),
       "override a key, as in run.steps=100 or body.post.scale=2");
   add("output", text("DIR"), "the folder for the results (default: results/SCENARIO)");
+  add("overwrite", "discard the earlier results there, and do not move them aside");
   add("device", text("auto|cpu|gpu"), "where to compute (default: a GPU if there is one)");
   add("threads", options::value<int>()->value_name("N"), "threads of each rank (default: its share of the cores)");
   add("restart", text("[FILE]")->implicit_value("", ""),
@@ -81,7 +82,11 @@ CommandLine parseCommandLine(int argc, const char* const* argv) {
     throw InputError(
         fmt::format("{} is a second scenario file; quote an argument that holds spaces", inQuotes(files[1])));
   }
-  CommandLine line{.scenario = files.front(), .restart = restart, .check = has("check"), .quiet = has("quiet")};
+  CommandLine line{.scenario = files.front(),
+                   .restart = restart,
+                   .overwrite = has("overwrite"),
+                   .check = has("check"),
+                   .quiet = has("quiet")};
   line.output =
       has("output") ? std::filesystem::path(given["output"].as<std::string>()) : "results" / line.scenario.stem();
   if (line.output.empty()) throw InputError("--output needs a folder");

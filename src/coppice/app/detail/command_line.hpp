@@ -18,6 +18,7 @@ struct CommandLine {
   std::optional<int> threads;
   /// Empty for the newest checkpoint in `output`.
   std::optional<std::filesystem::path> restart;
+  bool overwrite = false;
   bool check = false;
   bool quiet = false;
   /// For --help and --version: what to print in place of a run.

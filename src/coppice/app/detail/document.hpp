@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -16,10 +17,11 @@ struct Document {
   std::filesystem::path file;
   Value root;  ///< Defaults are filled in as they are used.
   /// The same defaults by dotted name, and at a restart those of the run before, which go first.
-  Value defaults = Value::table();
-  Value earlierDefaults = Value::table();
+  std::map<std::string, Value> defaults;
+  std::optional<std::map<std::string, Value>> earlierDefaults;
   Parameters parameters;
   Tables tables;
+  std::map<std::string, std::filesystem::path> files;  ///< Those that the app reads, by dotted name.
   /// Those that only `--set` defines, until an expression uses them. One that stays here is a slip.
   std::set<std::string> unusedNewParameters;
   /// For the path of each table, the keys that the app has asked for.

@@ -7,7 +7,6 @@
 
 #include "coppice/app/detail/restart.hpp"
 #include "coppice/io/detail/fail_together.hpp"
-#include "coppice/io/detail/series_files.hpp"
 #include "coppice/io/detail/shown_values.hpp"
 
 namespace coppice::detail {
@@ -18,18 +17,6 @@ namespace fs = std::filesystem;
 // With these before it, no name can be "..", or that of another result.
 constexpr const char* picturePrefix = "picture_";
 constexpr const char* extractPrefix = "extract_";
-
-/// What an earlier run left would pass for this one's.
-void removeEarlierViews(const fs::path& results) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(results)) {
-    if (entry.is_symlink() || !entry.is_directory()) continue;
-    const std::string name = entry.path().filename();
-    if (name.starts_with(extractPrefix)) removeSeries(entry);
-    if (!name.starts_with(picturePrefix)) continue;
-    removeFrames(entry, 0);
-    if (fs::is_empty(entry)) fs::remove(entry);
-  }
-}
 
 CellData levelsOf(const Forest& forest) {
   const auto read = [forest](int block, const CellInterval& /*cells*/, std::span<std::byte> values) {
@@ -49,9 +36,6 @@ FieldViews::FieldViews(const Invocation& invocation, const ResultFolder& folder,
     : source_(std::move(source)), startsAtEnd_(invocation.restart && invocation.restart->position().ended) {
   const Communicator& world = invocation.world;
   const bool inPlace = folder.lastKeptStep() >= 0;
-  onFirstRank(world, [&] {
-    if (!inPlace) removeEarlierViews(invocation.options.output);
-  });
 
   const auto addSeries = [&](const fs::path& place, const Words& fields, const Schedule& schedule,
                              const CellSelection& selection) {

@@ -18,6 +18,17 @@ constexpr std::string_view framePrefix = "frame_";
 
 std::string frameName(std::int64_t number) { return fmt::format("{}{:05}.png", framePrefix, number); }
 
+/// Those from a number on.
+void removeFrames(const fs::path& folder, std::int64_t first) {
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    const std::string name = file.filename();
+    std::int64_t number = -1;
+    if (name.starts_with(framePrefix))
+      std::from_chars(name.data() + framePrefix.size(), name.data() + name.size(), number);
+    if (number >= first && (name == frameName(number) || name == frameName(number) + ".partial")) fs::remove(file);
+  }
+}
+
 }  // namespace
 
 FrameFolder::FrameFolder(const Invocation& invocation, const fs::path& folder, bool inPlace) : folder_(folder) {
@@ -42,16 +53,6 @@ fs::path FrameFolder::last() { return written_ == 0 ? next(false) : folder_ / fr
 void FrameFolder::registerState(StateRegistry& state) const {
   state.add(stateName(),
             [this] { return std::vector{static_cast<double>(scheduled_), static_cast<double>(written_)}; });
-}
-
-void removeFrames(const fs::path& folder, std::int64_t first) {
-  for (const fs::path& file : fs::directory_iterator(folder)) {
-    const std::string name = file.filename();
-    std::int64_t number = -1;
-    if (name.starts_with(framePrefix))
-      std::from_chars(name.data() + framePrefix.size(), name.data() + name.size(), number);
-    if (number >= first && (name == frameName(number) || name == frameName(number) + ".partial")) fs::remove(file);
-  }
 }
 
 }  // namespace coppice::detail

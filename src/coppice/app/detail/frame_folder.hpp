@@ -32,7 +32,4 @@ class FrameFolder {
   std::int64_t written_ = 0;
 };
 
-/// Removes the frames in a folder from a number on.
-void removeFrames(const std::filesystem::path& folder, std::int64_t first);
-
 }  // namespace coppice::detail

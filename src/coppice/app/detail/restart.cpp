@@ -4,6 +4,7 @@
 
 #include "coppice/app/detail/checkpoint_folder.hpp"
 #include "coppice/app/detail/exit_status.hpp"
+#include "coppice/app/detail/input_contents.hpp"
 #include "coppice/app/detail/scenario_changes.hpp"
 #include "coppice/app/detail/toml_text.hpp"
 #include "coppice/core/error.hpp"
@@ -46,7 +47,7 @@ auto Restart::refusing(const Work& work) const {
   }
 }
 
-Restart::Restart(const CommandLine& options, const Communicator& world) {
+Restart::Restart(const CommandLine& options, const Communicator& world) : world_(world) {
   std::string file;
   setUpOnFirstRank(world, [&] {
     file = chosenFile(options);
@@ -65,8 +66,19 @@ Restart::Restart(const CommandLine& options, const Communicator& world) {
   });
 }
 
+void Restart::requireSameFiles(const Setting& scenario, const Words& freeKeys) const {
+  const std::optional<std::vector<double>> earlier = values(InputContents::stateName);
+  if (!earlier) return;
+  std::string change;
+  setUpOnFirstRank(world_, [&] { change = InputContents(scenario).firstChange(*earlier, freeKeys).value_or(""); });
+  world_.broadcast(change);
+  if (!change.empty()) refuse("does not match this run: " + change);
+}
+
 void Restart::requireContinuedBy(const Setting& scenario, const CheckpointSettings& settings,
                                  std::int64_t steps) const {
+  // First, as another file may show in other keys too, such as the domain's size.
+  requireSameFiles(scenario, settings.freeKeys);
   if (const std::optional<std::string> change = firstChange(scenario_, scenario.value(), settings.freeKeys)) {
     refuse(fmt::format("does not match this scenario: {}. A restart may change only {}", *change,
                        alternatives(settings.freeKeys)));

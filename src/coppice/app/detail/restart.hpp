@@ -21,10 +21,12 @@ class Restart {
   const std::filesystem::path& file() const { return file_; }
   std::filesystem::path folder() const { return std::filesystem::absolute(file_).parent_path(); }
   const RunPosition& position() const { return position_; }
+  /// As it was run, with all that was chosen for it.
+  const Value& scenario() const { return scenario_; }
   /// Those that the run has filled in, which hold for the rest of it.
   const Value& defaults() const { return defaults_; }
 
-  /// Once the app has read its whole scenario, and knows how many steps it has.
+  /// Once the app has read its whole scenario, and knows how many steps it has. Its files must be the same too.
   void requireContinuedBy(const Setting& scenario, const CheckpointSettings& settings, std::int64_t steps) const;
   std::optional<std::vector<double>> values(const std::string& name) const;
   /// Splits the blocks that were split.
@@ -39,7 +41,9 @@ class Restart {
  private:
   template <class Work>
   auto refusing(const Work& work) const;
+  void requireSameFiles(const Setting& scenario, const Words& freeKeys) const;
 
+  Communicator world_;
   std::filesystem::path file_;
   std::string earlierFile_;
   std::unique_ptr<CheckpointReader> reader_;

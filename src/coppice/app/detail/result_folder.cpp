@@ -6,12 +6,13 @@
 
 #include <cerrno>
 #include <cstring>
-#include <fstream>
+#include <exception>
 #include <thread>
 #include <utility>
 
 #include "coppice/app/detail/checkpoint_folder.hpp"
 #include "coppice/app/detail/exit_status.hpp"
+#include "coppice/app/detail/folder_contents.hpp"
 #include "coppice/app/detail/json_text.hpp"
 #include "coppice/app/detail/restart.hpp"
 #include "coppice/app/detail/scenario_changes.hpp"
@@ -21,7 +22,6 @@
 #include "coppice/core/version.hpp"
 #include "coppice/io/detail/checkpoint_writer.hpp"
 #include "coppice/io/detail/fail_together.hpp"
-#include "coppice/io/detail/same_file.hpp"
 #include "coppice/io/whole_file.hpp"
 
 namespace coppice::detail {
@@ -29,75 +29,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const fs::path& folder, const std::string& cause) {
-  throw InputError(fmt::format("cannot write the results to {}: {}; choose another --output", folder.string(), cause));
-}
-
-/// The header tells a probe's file from a user's own of a like name.
-bool isProbeFile(const fs::directory_entry& entry) {
-  const std::string name = entry.path().filename().string();
-  if (!name.starts_with("probe_") || !name.ends_with(".csv") || !entry.is_regular_file()) return false;
-  std::string header;
-  std::getline(std::ifstream(entry.path()), header);
-  return header.starts_with("time,x,y,z,");
-}
-
-bool goesOnInPlace(const Invocation& invocation) {
-  return invocation.restart && isSameFile(invocation.restart->folder(), invocation.options.output);
-}
-
-void requireNoForeignCheckpoint(const Invocation& invocation) {
-  const auto found = checkpointsIn(invocation.options.output);
-  if (found.empty() || goesOnInPlace(invocation)) return;
-  throw InputError(
-      fmt::format("{} is the checkpoint of an earlier run: go on from it with --restart, remove the folder's "
-                  "checkpoints, or choose another --output",
-                  found.rbegin()->second.string()));
+/// Runs `work` on rank 0, and words its failure. Collective.
+void setUpFolder(const Invocation& invocation, const std::function<void()>& work) {
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(fmt::format("cannot write the results to {}: {}; choose another --output",
+                                  invocation.options.output.string(), cause));
+  };
+  setUpOnFirstRank(invocation.world, [&] {
+    try {
+      work();
+    } catch (const fs::filesystem_error& error) {
+      throw refusal(fmt::format("{}: {}", error.path1().string(), error.code().message()));
+    } catch (const Error& error) {
+      throw refusal(error.what());
+    }
+  });
 }
 
 }  // namespace
 
-void ResultFolder::check(const Invocation& invocation) {
-  setUpOnFirstRank(invocation.world, [&] {
-    const fs::path& folder = invocation.options.output;
-    const fs::path& scenario = invocation.options.scenario;
+void ResultFolder::check(const Invocation& invocation, const Words& appResults) {
+  setUpFolder(invocation, [&] {
     std::error_code ignored;
-    fs::path existing = fs::absolute(folder);
+    fs::path existing = fs::absolute(invocation.options.output);
     while (!fs::exists(existing, ignored) && existing.has_relative_path()) existing = existing.parent_path();
-    if (!fs::is_directory(existing, ignored)) refuse(folder, existing.string() + " is not a folder");
-    if (access(existing.c_str(), W_OK | X_OK) != 0) refuse(folder, std::strerror(errno));
-
-    const fs::path kind = scenario.extension();
-    const bool likeResult = kind == ".csv" || kind == ".json" || kind == ".png" || kind == ".pvd";
-    if (likeResult && isSameFile(folder / scenario.filename(), scenario))
-      refuse(folder, "they could replace the scenario");
-    requireNoForeignCheckpoint(invocation);
+    if (!fs::is_directory(existing, ignored)) throw Error(existing.string() + " is not a folder");
+    if (access(existing.c_str(), W_OK | X_OK) != 0) throw Error(std::strerror(errno));
+    FolderContents(invocation, appResults).requireRoom();
   });
 }
 
-ResultFolder::ResultFolder(const Invocation& invocation, const Words& optionalFiles)
-    : invocation_(&invocation), setupSeconds_(invocation.sinceStart.seconds()) {
-  setUpOnFirstRank(invocation.world, [&] {
-    fs::path copy = file("scenario.toml");
-    if (isSameFile(copy, invocation.options.scenario)) {
-      copy = file("scenario_as_run.toml");
-      invocation.log.info("note: scenario.toml is the input, so the scenario as run goes to " + copy.string());
-    }
-    try {
-      fs::create_directories(invocation.options.output);
-      lock();
-      requireNoForeignCheckpoint(invocation);
-      writeWholeFile(copy, fmt::format("# As run by Coppice {}, with every default filled in.\n{}", version(),
-                                       toToml(invocation.scenario.value())));
-      if (goesOnInPlace(invocation)) lastKeptStep_ = invocation.restart->position().step;
-      clearWayFrom(invocation.options.output, lastKeptStep_, invocation.log);
-      removeOutcome(optionalFiles);
-    } catch (const fs::filesystem_error& error) {
-      refuse(invocation.options.output, error.code().message());
-    } catch (const Error& error) {
-      refuse(invocation.options.output, error.what());
-    }
+void ResultFolder::discardAttempt(const Invocation& invocation) {
+  invocation.world.barrier();  // Until then, another rank may be writing a piece of a series.
+  setUpFolder(invocation, [&] {
+    if (!goesOnInPlace(invocation)) FolderContents(invocation, {}).discardResults();
   });
+}
+
+ResultFolder::ResultFolder(const Invocation& invocation, const Words& appResults)
+    : invocation_(&invocation), setupSeconds_(invocation.sinceStart.seconds()) {
+  setUpFolder(invocation, [&] { prepare(appResults); });
   lastKeptStep_ =
       invocation.world.allReduce(lastKeptStep_, [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
   if (invocation.restart) {
@@ -106,22 +77,47 @@ ResultFolder::ResultFolder(const Invocation& invocation, const Words& optionalFi
   }
 }
 
+ResultFolder::~ResultFolder() {
+  // After a failure, other ranks may still be writing. The record's patterns cover their files.
+  if (invocation_->world.rank() > 0 || std::uncaught_exceptions() > 0) return;
+  try {
+    ResultRecord::close(invocation_->options.output);
+  } catch (const std::exception& error) {
+    invocation_->log.warning(error.what());
+  }
+}
+
+void ResultFolder::prepare(const Words& appResults) {
+  const Invocation& invocation = *invocation_;
+  fs::create_directories(invocation.options.output);
+  lock();
+  FolderContents contents(invocation, appResults);
+  contents.requireRoom();
+  if (goesOnInPlace(invocation)) {
+    lastKeptStep_ = invocation.restart->position().step;
+    contents.keepResults();
+  } else if (invocation.options.overwrite) {
+    contents.discardResults();
+  } else {
+    contents.moveResultsAside();
+  }
+  const std::string copy = contents.scenarioName();
+  contents.claim();
+  if (copy != "scenario.toml") {
+    invocation.log.info("note: scenario.toml stays as it is, so the scenario as run goes to " + file(copy).string());
+  }
+  writeWholeFile(file(copy), fmt::format("# As run by Coppice {}, with every default filled in.\n{}", version(),
+                                         toToml(invocation.scenario.value())));
+  clearWayFrom(invocation.options.output, lastKeptStep_, invocation.log);
+  inputs_.emplace(invocation.scenario);
+}
+
 /// The ranks of a run that was killed may linger for some seconds.
 void ResultFolder::lock() {
   constexpr double patienceSeconds = 10;
   const Descriptor& folder = lock_.emplace(invocation_->options.output, O_RDONLY);
   for (const Stopwatch waited; !folder.tryLock(); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
     if (waited.seconds() > patienceSeconds) throw Error("another run is writing there");
-  }
-}
-
-void ResultFolder::removeOutcome(const Words& optionalFiles) const {
-  fs::remove(file("summary.json"));
-  if (lastKeptStep_ >= 0) return;
-  for (const char* name : {"preview.png", "fields.pvd"}) fs::remove(file(name));
-  for (const std::string& name : optionalFiles) fs::remove(file(name));
-  for (const fs::directory_entry& entry : fs::directory_iterator(invocation_->options.output)) {
-    if (isProbeFile(entry)) fs::remove(entry);
   }
 }
 
@@ -174,8 +170,12 @@ void ResultFolder::writeCheckpoint(const CheckpointSettings& settings, const Run
       return std::vector{static_cast<double>(mark.bytes), static_cast<double>(mark.checksum)};
     });
   }
+  std::vector<double> inputs;
+  onFirstRank(invocation_->world, [&] { inputs = inputs_.value().values(settings.freeKeys); });
+  invocation_->world.broadcast(inputs);
+  if (!inputs.empty()) state.addNumbers(InputContents::stateName, inputs, StateRegistry::Role::record);
   Value defaults = invocation_->scenario.defaults();
-  for (const std::string& key : invocation_->scenario.defaults().keys) {
+  for (const std::string& key : Words(defaults.keys)) {
     if (isAmong(key, settings.freeKeys)) defaults.erase(key);
   }
   const fs::path target = checkpointFile(invocation_->options.output, position.step);

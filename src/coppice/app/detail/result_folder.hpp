@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "coppice/app/detail/input_contents.hpp"
 #include "coppice/app/detail/invocation.hpp"
 #include "coppice/app/detail/probe.hpp"
 #include "coppice/app/detail/stop_signals.hpp"
@@ -21,13 +22,20 @@ namespace coppice::detail {
 /// The folder that `--output` names. `check` and the constructor are collective, and rank 0 writes.
 class ResultFolder {
  public:
-  /// Throws an InputError if the folder cannot be used, and changes nothing.
-  static void check(const Invocation& invocation);
+  /// Throws an InputError if the folder cannot be used, and changes nothing. `appResults` are shell patterns of the
+  /// files that only this app writes.
+  static void check(const Invocation& invocation, const Words& appResults = {});
+  /// Removes the results of an attempt whose ResultFolder and series have just been destroyed, so that the run can
+  /// start again. Those of a restart in place stay, as they are an earlier run's too. Collective.
+  static void discardAttempt(const Invocation& invocation);
 
-  /// Makes the folder, removes what would pass for this run's outcome, and writes the scenario as run. So it comes
-  /// after all input has been read and found good, a checkpoint too. `optionalFiles` are results that only some runs of
-  /// the app write. From here on, signals ask for a checkpoint.
-  explicit ResultFolder(const Invocation& invocation, const Words& optionalFiles = {});
+  /// Makes the folder, moves earlier results aside, and writes the scenario as run. So it comes after all input has
+  /// been read and found good, a checkpoint too. From here on, signals ask for a checkpoint.
+  explicit ResultFolder(const Invocation& invocation, const Words& appResults = {});
+  /// Records the files that the run has written, which must be whole by now.
+  ~ResultFolder();
+  ResultFolder(const ResultFolder&) = delete;
+  ResultFolder& operator=(const ResultFolder&) = delete;
 
   std::filesystem::path file(const std::string& name) const { return invocation_->options.output / name; }
 
@@ -52,13 +60,14 @@ class ResultFolder {
 
  private:
   void lock();
-  void removeOutcome(const Words& optionalFiles) const;
+  void prepare(const Words& appResults);
   bool prepareTable(const std::string& name, const Words& columns, const std::optional<CsvFile::Mark>& mark) const;
 
   const Invocation* invocation_;
   double setupSeconds_;
   StopSignals signals_;
   std::optional<Descriptor> lock_;
+  std::optional<InputContents> inputs_;  ///< On rank 0.
   std::int64_t lastKeptStep_ = -1;
   std::map<std::string, CsvFile> tables_;
 };

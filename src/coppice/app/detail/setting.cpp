@@ -61,16 +61,38 @@ Setting Setting::operator[](const std::string& key) const {
 Setting Setting::orElse(const Value& fallback) const {
   if (exists()) return *this;
   const std::string dotted = fmt::to_string(fmt::join(path_, "."));
-  const Value* const earlier = document_->earlierDefaults.find(dotted);
-  const Value chosen = earlier != nullptr ? asComputed(*earlier) : fallback;
+  const auto& earlier = document_->earlierDefaults;
+  const Value chosen = earlier && earlier->contains(dotted) ? asComputed(earlier->at(dotted)) : fallback;
   replace(chosen);
-  if (chosen.kind != Value::Kind::table) document_->defaults.set(dotted, chosen);
+  if (chosen.kind != Value::Kind::table) document_->defaults[dotted] = chosen;
   return *this;
 }
 
-const Value& Setting::defaults() const { return document_->defaults; }
+Setting Setting::orElse(const Value& fallback, const Value& before) const {
+  return orElse(document_->earlierDefaults ? before : fallback);
+}
 
-void Setting::keepDefaults(Value earlier) const { document_->earlierDefaults = std::move(earlier); }
+Value Setting::defaults() const {
+  Value table = Value::table();
+  for (const auto& [dotted, value] : document_->defaults) {
+    table.keys.push_back(dotted);
+    table.items.push_back(value);
+  }
+  return table;
+}
+
+void Setting::keepDefaults(Value earlier) const {
+  auto& kept = document_->earlierDefaults.emplace();
+  for (std::size_t i = 0; i < earlier.keys.size(); ++i) kept[earlier.keys[i]] = std::move(earlier.items[i]);
+}
+
+std::function<void()> Setting::mark() const {
+  return [document = document_, root = document_->root, defaults = document_->defaults] {
+    document->root = root;
+    document->defaults = defaults;
+    document->earlierDefaults.reset();
+  };
+}
 
 void Setting::replace(Value value) const {
   if (Value* const old = find()) {

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -35,11 +37,15 @@ class Setting {
 
   /// Fills in a default if nothing is here, so that the scenario as run shows it.
   Setting orElse(const Value& fallback) const;
+  /// For a key that is newer than some checkpoints: a restart whose checkpoint lacks it takes `before`, as its run did.
+  Setting orElse(const Value& fallback, const Value& before) const;
   void replace(Value value) const;
   /// All that `orElse` has filled in, as a table by dotted name.
-  const Value& defaults() const;
+  Value defaults() const;
   /// Has `orElse` prefer these. Some defaults depend on a run's length, or on the release, and a restart keeps them.
   void keepDefaults(Value earlier) const;
+  /// Returns what undoes all that `orElse` and `replace` do from now on. It also drops what `keepDefaults` gave.
+  std::function<void()> mark() const;
 
   /// Makes keys of this table known, as asking for each does.
   void knowKeys(const Words& keys) const;
@@ -67,6 +73,8 @@ class Setting {
   int axis(int dimensions) const;
   /// Relative to the scenario file. The scenario as run gets the absolute path.
   std::filesystem::path file() const;
+  /// All that `file` has given, by dotted name: the run's inputs.
+  const std::map<std::string, std::filesystem::path>& files() const;
 
   double number() const;
   double positive() const;

@@ -47,8 +47,11 @@ std::filesystem::path Setting::file() const {
                        std::filesystem::absolute(text()).string()));
   }
   replace(std::filesystem::absolute(path).string());
+  document_->files[name()] = path;
   return path;
 }
+
+const std::map<std::string, std::filesystem::path>& Setting::files() const { return document_->files; }
 
 Formula<double> Setting::formula() const {
   const Value::Scalar& scalar = value().scalar;

@@ -52,13 +52,4 @@ void removeStepsAfter(const fs::path& data, std::int64_t lastKept) {
   }
 }
 
-void removeSeries(const fs::path& folder) {
-  fs::remove(folder / "fields.pvd");
-  if (const fs::path data = folder / "fields"; fs::is_directory(fs::symlink_status(data))) {
-    removeStepsAfter(data, -1);
-    if (fs::is_empty(data)) fs::remove(data);
-  }
-  if (fs::is_empty(folder)) fs::remove(folder);
-}
-
 }  // namespace coppice::detail

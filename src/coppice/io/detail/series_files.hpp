@@ -17,7 +17,5 @@ std::string pieceFile(std::int64_t step, int rank, int number);
 void removePieces(const std::filesystem::path& folder);
 /// From a series' `fields/`.
 void removeStepsAfter(const std::filesystem::path& data, std::int64_t lastKept);
-/// With its folder, if that was all.
-void removeSeries(const std::filesystem::path& folder);
 
 }  // namespace coppice::detail

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,26 +22,41 @@ struct NumberedSlice {
   auto operator<=>(const NumberedSlice&) const = default;
 };
 
-NumberedSlice numberedSlice(const std::filesystem::path& file) {
+std::optional<NumberedSlice> numberedSlice(const std::filesystem::path& file) {
   constexpr const char* digits = "0123456789";
   constexpr std::size_t mostDigits = 18;
   std::string name = lowerCase(file.stem().string());
   const std::size_t end = name.find_last_of(digits) + 1;
   const std::size_t begin = end == 0 ? 0 : name.find_last_not_of(digits, end - 1) + 1;
-  if (begin == end || end - begin > mostDigits) {
-    throw InputError(file.string() + ": the name has no number that gives its place among the slices");
-  }
+  if (begin == end || end - begin > mostDigits) return std::nullopt;
   const std::int64_t number = std::stoll(name.substr(begin, end - begin));
-  return {name.erase(begin, end - begin), number, file};
+  return NumberedSlice{name.erase(begin, end - begin), number, file};
 }
 
-std::vector<NumberedSlice> slicesIn(const std::filesystem::path& folder) {
-  std::vector<NumberedSlice> slices;
-  std::error_code problem;
-  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder, problem)) {
-    if (isTiffName(file) && !file.filename().string().starts_with('.')) slices.push_back(numberedSlice(file));
+/// Beside a numbered series, a file whose name belongs to none is a scanner's preview or the like.
+std::vector<NumberedSlice> seriesAmong(const std::vector<std::filesystem::path>& files,
+                                       std::vector<std::string>& leftOut) {
+  std::map<std::string, int> lengths;
+  for (const std::filesystem::path& file : files) {
+    if (const auto slice = numberedSlice(file)) ++lengths[slice->series];
   }
-  if (problem) throw InputError(folder.string() + ": cannot read the folder: " + problem.message());
+  const bool hasSeries = std::ranges::any_of(lengths, [](const auto& series) { return series.second > 1; });
+  std::vector<NumberedSlice> slices;
+  for (const std::filesystem::path& file : files) {
+    const auto slice = numberedSlice(file);
+    if (slice && (!hasSeries || lengths[slice->series] > 1)) {
+      slices.push_back(*slice);
+    } else if (hasSeries) {
+      leftOut.push_back(file.filename());
+    } else {
+      throw InputError(file.string() + ": the name has no number that gives its place among the slices");
+    }
+  }
+  return slices;
+}
+
+std::vector<NumberedSlice> slicesIn(const std::filesystem::path& folder, std::vector<std::string>& leftOut) {
+  std::vector<NumberedSlice> slices = seriesAmong(tiffFilesIn(folder), leftOut);
   if (slices.empty()) throw InputError(folder.string() + ": the folder holds no .tif or .tiff slices");
   std::ranges::sort(slices);
   const auto gap = std::ranges::adjacent_find(slices, [](const NumberedSlice& a, const NumberedSlice& b) {
@@ -58,9 +76,28 @@ bool isTiffName(const std::filesystem::path& file) {
   return extensionOf(file) == ".tif" || extensionOf(file) == ".tiff";
 }
 
-Cell readSliceFolder(const std::filesystem::path& folder, const PageVisitor& visit) {
+std::vector<std::filesystem::path> tiffFilesIn(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code problem;
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder, problem)) {
+    if (isTiffName(file) && !file.filename().string().starts_with('.')) files.push_back(file);
+  }
+  if (problem) throw InputError(folder.string() + ": cannot read the folder: " + problem.message());
+  std::ranges::sort(files);
+  return files;
+}
+
+Cell readSliceFolder(const std::filesystem::path& folder, const PageVisitor& visit,
+                     const std::function<void(const std::string&)>& note) {
+  std::vector<std::string> leftOut;
+  const std::vector<NumberedSlice> slices = slicesIn(folder, leftOut);
+  if (note && !leftOut.empty()) {
+    note(fmt::format("{}: the slices are {} to {}, without {}", folder.string(),
+                     slices.front().file.filename().string(), slices.back().file.filename().string(),
+                     fmt::join(leftOut, ", ")));
+  }
   Cell size;
-  for (const NumberedSlice& slice : slicesIn(folder)) {
+  for (const NumberedSlice& slice : slices) {
     InputFile file(slice.file);
     const Cell found = readTiffStack(file, visit);
     if (size.z > 0 && (found.x != size.x || found.y != size.y)) {
