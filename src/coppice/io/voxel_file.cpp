@@ -22,10 +22,10 @@ namespace {
 
 using detail::InputFile;
 using detail::SampleType;
+using detail::SolidValues;
 using detail::VoxelSegmenter;
 using Kind = SampleType::Kind;
 
-constexpr std::size_t mostValuesListed = 16;
 constexpr std::int64_t valuesAtOnce = 1 << 16;
 
 constexpr std::array<std::pair<std::string_view, SampleType>, 8> rawTypes{{
@@ -74,11 +74,21 @@ std::string guessCause(InputFile& file, const Cell& size, int valueBytes) {
   return fmt::format("it has a header of {} bytes, or the size is wrong", length - voxels * valueBytes);
 }
 
-/// Refuses a file that does not fit the options.
-SampleType rawTypeOf(InputFile& file, const VoxelFileOptions& options) {
+Cell rawSizeOf(const InputFile& file, const VoxelFileOptions& options) {
   if (!options.size) file.refuse("a raw volume needs a size; only .tif, .tiff and .vti files state their own");
   const Cell size = *options.size;
   if (std::min({size.x, size.y, size.z}) <= 0) file.refuse("the size must be positive, not " + detail::sizeText(size));
+  return size;
+}
+
+/// Text takes more than a byte a voxel.
+bool holdsText(InputFile& file, const Cell& size) {
+  return file.size() != file.product({size.x, size.y, size.z}) && detail::isTextVolume(file);
+}
+
+/// Refuses a binary file that does not fit the options.
+SampleType rawTypeOf(InputFile& file, const VoxelFileOptions& options) {
+  const Cell size = rawSizeOf(file, options);
   const auto* const named = std::ranges::find(rawTypes, options.type, [](const auto& entry) { return entry.first; });
   if (named == rawTypes.end()) {
     file.refuse(fmt::format("the type must be one of {}, not \"{}\"", typeNames(0), options.type));
@@ -93,8 +103,12 @@ SampleType rawTypeOf(InputFile& file, const VoxelFileOptions& options) {
 }
 
 Cell readRaw(InputFile& file, const VoxelFileOptions& options, VoxelSegmenter& segmenter) {
+  const Cell size = rawSizeOf(file, options);
+  if (holdsText(file, size)) {
+    detail::readTextVolume(file, size, segmenter);
+    return size;
+  }
   const SampleType type = rawTypeOf(file, options);
-  const Cell size = options.size.value();
   std::vector<float> values;
   for (std::int64_t done = 0; done < product(size); done += valuesAtOnce) {
     values.resize(std::min(valuesAtOnce, product(size) - done));
@@ -104,11 +118,11 @@ Cell readRaw(InputFile& file, const VoxelFileOptions& options, VoxelSegmenter& s
   return size;
 }
 
-std::function<bool(std::int64_t)> lookUpIn(InputFile& file, const SampleType& type, const std::vector<double>& values) {
-  const auto isSolid = [type, solid = std::vector<float>(values.begin(), values.end())](const std::byte* sample) {
+std::function<bool(std::int64_t)> lookUpIn(InputFile& file, const SampleType& type, const SolidValues& solid) {
+  const auto isSolid = [type, solid](const std::byte* sample) {
     float value = 0;
     detail::convertSamples(type, sample, std::span(&value, 1));
-    return std::ranges::find(solid, value) != solid.end();
+    return solid(value);
   };
   if (type.bytes > 1) {
     return
@@ -120,6 +134,20 @@ std::function<bool(std::int64_t)> lookUpIn(InputFile& file, const SampleType& ty
     table[value] = isSolid(&sample);
   }
   return [table, data = file.mapped()](std::int64_t i) { return table[std::to_integer<std::size_t>(data.get()[i])]; };
+}
+
+/// From a sample of rows all over the file.
+bool seemsGrey(InputFile& file, const SampleType& type, const SolidValues& solid) {
+  constexpr std::int64_t parts = 64;
+  const std::int64_t voxels = file.size() / type.bytes;
+  const std::int64_t length = detail::divideRoundingUp(voxels, parts);
+  VoxelSegmenter segmenter(solid);
+  for (std::int64_t start = 0; start < voxels; start += length) {
+    std::vector<float> values(std::min({length, voxels - start, valuesAtOnce / 4}));
+    detail::readSamples(file, start * type.bytes, type, values);
+    segmenter.add(values);
+  }
+  return segmenter.seemsGrey();
 }
 
 /// By turns from all over the image, so that a thick layer of fluid at its start does not have to be read.
@@ -139,55 +167,16 @@ bool hasSolid(const VoxelImage& image) {
 
 }  // namespace
 
-void detail::VoxelSegmenter::add(std::span<const float> values) {
-  std::size_t index = bits_.size();
-  bits_.resize(index + values.size());
-  // Segmented volumes have long runs of one value.
-  for (auto begin = values.begin(); begin != values.end();) {
-    const float value = *begin;
-    const auto end = std::find_if(begin + 1, values.end(), [&](float next) { return next != value; });
-    if (std::ranges::find(solid_, value) != solid_.end()) {
-      anySolid_ = true;
-      std::fill_n(bits_.begin() + static_cast<std::ptrdiff_t>(index), end - begin, true);
-    } else if (!anySolid_) {
-      note(value);
-    }
-    index += end - begin;
-    begin = end;
-  }
-}
-
-void detail::VoxelSegmenter::note(float value) {
-  if (std::isnan(value)) return;
-  highestValue_ = lowestValues_.empty() ? value : std::max(highestValue_, value);
-  if (lowestValues_.size() == mostValuesListed && value >= *lowestValues_.rbegin()) return;
-  lowestValues_.insert(value);
-  if (lowestValues_.size() > mostValuesListed) lowestValues_.erase(std::prev(lowestValues_.end()));
-}
-
-std::vector<bool> detail::VoxelSegmenter::finish(const std::filesystem::path& file) {
-  if (anySolid_) {
-    bits_.shrink_to_fit();
-    return std::move(bits_);
-  }
-  std::string found = lowestValues_.empty() ? "no numbers" : fmt::format("{}", fmt::join(lowestValues_, ", "));
-  if (!lowestValues_.empty() && highestValue_ > *lowestValues_.rbegin()) {
-    found += fmt::format(" and more, up to {}, so it may not be segmented", highestValue_);
-  }
-  throw InputError(fmt::format("{}: no voxel has one of the solid values [{}]; the file holds {}", file.string(),
-                               fmt::join(solid_, ", "), found));
-}
-
 bool isRawVoxelFile(const std::filesystem::path& file) {
   return !detail::isTiffName(file) && detail::extensionOf(file) != ".vti" && !isFolder(file);
 }
 
 VoxelImage readVoxels(const std::filesystem::path& file, const VoxelFileOptions& options) {
-  VoxelSegmenter segmenter(options.solid);
+  VoxelSegmenter segmenter(SolidValues(file, options));
   const auto addPage = [&](std::span<const float> page) { segmenter.add(page); };
   VoxelImage image;
   if (isFolder(file)) {
-    image.size = detail::readSliceFolder(file, addPage);
+    image.size = detail::readSliceFolder(file, addPage, options.note);
   } else if (InputFile input(file); isRawVoxelFile(file)) {
     image.size = readRaw(input, options, segmenter);
   } else if (detail::isTiffName(file)) {
@@ -206,10 +195,13 @@ VoxelImage readVoxels(const std::filesystem::path& file, const VoxelFileOptions&
 VoxelImage mapVoxels(const std::filesystem::path& file, const VoxelFileOptions& options) {
   if (!isRawVoxelFile(file)) return readVoxels(file, options);
   InputFile input(file);
+  const Cell size = rawSizeOf(input, options);
+  if (holdsText(input, size)) return readVoxels(file, options);
   const SampleType type = rawTypeOf(input, options);
-  const VoxelImage image{.size = options.size.value(), .lookUp = lookUpIn(input, type, options.solid)};
-  // The reader refuses a file without solids, and lists the values that it does hold.
-  return hasSolid(image) ? image : readVoxels(file, options);
+  const SolidValues solid(file, options);
+  const VoxelImage image{.size = size, .lookUp = lookUpIn(input, type, solid)};
+  // The reader refuses a file without solids and a grey scan, and lists the values that they hold.
+  return hasSolid(image) && !seemsGrey(input, type, solid) ? image : readVoxels(file, options);
 }
 
 }  // namespace coppice

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,14 +17,17 @@ struct VoxelFileOptions {
   /// or "float64".
   std::string type = "uint8";
   std::string array{};  ///< The one to read from a `.vti` file that has several.
+  /// Segments a grey scan. Values from this one up are solid, or those below it if `solid` lists such a value.
+  std::optional<double> threshold{};
+  std::function<void(const std::string&)> note{};  ///< Is told what was left out, such as a preview among the slices.
 };
 
 /// Whether it is raw: it is no folder, and its name ends in none of `.tif`, `.tiff` and `.vti`, in any letter case.
 bool isRawVoxelFile(const std::filesystem::path& file);
 
-/// Reads a segmented volume from a raw file, a TIFF stack, a folder of TIFF slices or a `.vti` file. Only the last
-/// states a spacing and an origin. Throws InputError with the file's name and the cause, also if no voxel has a solid
-/// value. Not collective.
+/// Reads a segmented volume from a raw file, binary or text, a TIFF stack, a folder of TIFF slices or a `.vti` file.
+/// Only the last states a spacing and an origin. Throws InputError with the file's name and the cause, also if no voxel
+/// is solid, and for a grey scan without a threshold. Not collective.
 VoxelImage readVoxels(const std::filesystem::path& file, const VoxelFileOptions& options);
 
 /// Like `readVoxels`, but a raw file is mapped into memory, so that a rank reads and holds only the pages that it looks

@@ -195,6 +195,14 @@ char chooseDecimalMark(const std::vector<Row>& rows, bool hasSemicolons) {
                                    inQuotes(doubtful)));
 }
 
+/// Some programs, such as SimVascular, start with a line that counts the rows. It would break the rise of the times.
+bool countsTheRows(const std::vector<Row>& data, char mark) {
+  if (data.size() < 2 || data.front().cell(0) != std::to_string(data.size() - 1)) return false;
+  const double first = toNumber(data[1].cell(0), mark).value_or(0);
+  return data.front().cell(1).empty() ||
+         (first < static_cast<double>(data.size() - 1) && first < toNumber(data.back().cell(0), mark));
+}
+
 }  // namespace
 
 double Curve::operator()(double time) const {
@@ -216,9 +224,10 @@ Curve parseCurve(std::string_view text, const CurveFormat& format) {
   for (auto row = rows.begin(); !holdsData(*row); ++row) {
     if (std::ranges::none_of(row->cells, isNumber)) header = *row;
   }
-  const std::vector<Row> data = dataRows(rows, header, format.columns ? *format.columns : chooseColumns(rows, header));
+  std::vector<Row> data = dataRows(rows, header, format.columns ? *format.columns : chooseColumns(rows, header));
   const char mark =
       format.decimalMark ? *format.decimalMark : chooseDecimalMark(data, text.find(';') != std::string_view::npos);
+  if (countsTheRows(data, mark)) data.erase(data.begin());
   const auto number = [&](const Row& row, int column) {
     const std::optional<double> value = toNumber(row.cell(column), mark);
     if (value) return *value;
@@ -238,8 +247,13 @@ Curve parseCurve(std::string_view text, const CurveFormat& format) {
     std::ranges::reverse(curve.values);
   }
   if (const auto fall = std::ranges::is_sorted_until(curve.times); fall != curve.times.end()) {
+    const std::string advice =
+        fall == curve.times.begin() + 1
+            ? fmt::format("if line {} counts the rows, {} follow it, and otherwise sort the rows by time",
+                          data.front().line, data.size() - 1)
+            : "sort the rows by time";
     refuse(data[fall - curve.times.begin()],
-           fmt::format("goes back in time, from {} to {}; sort the rows by time", *std::prev(fall), *fall));
+           fmt::format("goes back in time, from {} to {}; {}", *std::prev(fall), *fall, advice));
   }
   return curve;
 }

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
-#include <string_view>
 
 #include "coppice/io/detail/image_decoder.hpp"
 #include "coppice/io/detail/sample_type.hpp"
+#include "coppice/io/detail/tiff_description.hpp"
 #include "coppice/io/detail/tiff_file.hpp"
 #include "coppice/io/detail/tiff_stack.hpp"
 
@@ -49,24 +48,22 @@ class TiffDecoder final : public ImageDecoder {
 
   /// From the current page on.
   Cell readStack(const PageVisitor& visit) {
-    const std::int64_t promised = imageJCount("images");
-    if (imageJCount("channels") > 1 || (imageJCount("slices") > 1 && imageJCount("frames") > 1)) {
-      file_.refuse("the TIFF file is a hyperstack; save one channel and one frame of it");
-    }
+    const auto [promised, isHyperstack] = describeStack(tiff_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""),
+                                                        size_.width * size_.height * samplesPerPixel_);
+    if (isHyperstack) file_.refuse("the TIFF file is a hyperstack; save one channel and one frame of it");
     Cell size{size_.width, size_.height, 0};
     for (bool more = true; more;) {
-      if (samplesPerPixel_ != 1) file_.refuse("a TIFF volume needs one sample a voxel; save it as grey");
       if (size_.width != size.x || size_.height != size.y) {
         file_.refuse(fmt::format("page {} has {} x {} pixels, but the first has {} x {}", size.z + 1, size_.width,
                                  size_.height, size.x, size.y));
       }
-      visit(decodeWith(1, [](const auto& sample, int) { return sample(0); }));
+      visit(decodeWith(1, [this](const auto& sample, int) { return grey(sample); }));
       ++size.z;
       more = tiff_.nextPage();
       if (more) readPage();
     }
     if (size.z >= promised) return size;
-    if (size.z > 1 || compression_ != COMPRESSION_NONE || tiled_ || bits_ % 8 != 0) {
+    if (size.z > 1 || compression_ != COMPRESSION_NONE || tiled_ || bits_ % 8 != 0 || samplesPerPixel_ > 1) {
       file_.refuse(fmt::format("the TIFF file is truncated: it promises {} pages and holds {}", promised, size.z));
     }
     readUnlistedPages(promised, visit);
@@ -74,16 +71,16 @@ class TiffDecoder final : public ImageDecoder {
   }
 
  private:
-  /// A number in ImageJ's description of a stack, or else 1.
-  std::int64_t imageJCount(const std::string& key) const {
-    const char* const text = tiff_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-    const std::string_view description = text;
-    const std::size_t line = description.find('\n' + key + '=');
-    if (!description.starts_with("ImageJ=") || line == std::string_view::npos) return 1;
-    return std::strtoll(text + line + key.size() + 2, nullptr, 10);
+  /// A voxel's stored value. A mask that was saved in colour has it in each of red, green and blue. Alpha is dropped.
+  template <class Sample>
+  float grey(const Sample& sample) const {
+    if (samplesPerPixel_ > 2 && (model_ != PHOTOMETRIC_RGB || sample(1) != sample(0) || sample(2) != sample(0))) {
+      file_.refuse("the TIFF file holds colours, and a volume needs one sample a voxel; save it as grey");
+    }
+    return sample(0);
   }
 
-  /// Of a stack over 4 GiB, ImageJ lists only the first page. The others follow its samples.
+  /// Of a stack over 4 GiB, ImageJ and tifffile list only the first page. The others follow its samples.
   void readUnlistedPages(std::int64_t pages, const PageVisitor& visit) {
     const auto start = static_cast<std::int64_t>(TIFFGetStrileOffset(tiff_.get(), 0));
     const std::int64_t pageBytes = rowBytes_ * size_.height;
