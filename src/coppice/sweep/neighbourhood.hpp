@@ -3,8 +3,10 @@
 #include <cassert>
 #include <cstdint>
 
+#include "coppice/device/detail/atomic.hpp"
 #include "coppice/device/detail/read_only.hpp"
 #include "coppice/halo/detail/halo.hpp"
+#include "coppice/sweep/detail/stray_read.hpp"
 
 namespace coppice {
 namespace detail {
@@ -32,6 +34,9 @@ struct SweptCell {
   Cell origin;
   SweptAxis x, y, z;
   bool unitStride;  ///< All fields have consecutive elements along x.
+  /// Takes the lowest `StrayRead` in a sweep's first run. Elsewhere the compiler knows it for null, and drops the
+  /// check.
+  std::uint64_t* strayRead = nullptr;
 
   COPPICE_KERNEL Cell global() const { return Cell{origin.x + x.index(), origin.y + y.index(), origin.z + z.index()}; }
 
@@ -50,6 +55,12 @@ struct SweepInput {
   const Shifts* shifts;
   GhostLayers layers;
   int components;
+  int number = 0;  ///< Among a sweep's inputs.
+
+  COPPICE_KERNEL bool holds(int dx, int dy, int dz, int f) const {
+    return -dx <= layers.low.x && dx <= layers.high.x && -dy <= layers.low.y && dy <= layers.high.y &&
+           -dz <= layers.low.z && dz <= layers.high.z && f >= 0 && f < components;
+  }
 };
 
 /// Valid until the field is next written.
@@ -72,7 +83,7 @@ COPPICE_KERNEL SweptCell sweptCellAt(const BlockEntry& block, const Vector3<int>
 }  // namespace detail
 
 /// The values of a field around one cell, as they were before the sweep.
-/// Debug builds stop a kernel that reaches further than the field has ghost layers.
+/// A sweep's first run refuses a kernel that reaches further than the field has ghost layers. Debug builds stop any.
 template <class T>
 class Neighbourhood {
  public:
@@ -84,6 +95,10 @@ class Neighbourhood {
   COPPICE_KERNEL T operator[](int f) const { return (*this)(0, 0, 0, f); }
 
   COPPICE_KERNEL T operator()(int dx, int dy, int dz = 0, int f = 0) const {
+    if (cell_.strayRead != nullptr && !input_.holds(dx, dy, dz, f)) {
+      detail::atomicLower(*cell_.strayRead, detail::StrayRead{input_.number, dx, dy, dz, f}.packed());
+      dx = dy = dz = f = 0;
+    }
     assert((CellInterval{-input_.layers.low, input_.layers.high}.contains(Cell{dx, dy, dz})) &&
            "a stencil reads past its field's ghost layers");
     assert(f >= 0 && f < input_.components && "a stencil reads a component that its field does not have");

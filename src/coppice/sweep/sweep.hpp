@@ -59,10 +59,13 @@ class Sweep {
   Sweep(const ForestField<T>& field, const Kernel& kernel, const SweepOptions& options = {})
       : Sweep(reads(field), writes(field), kernel, options) {}
 
+  /// The first run throws a UsageError, on all ranks, if the kernel reads past ghost layers or components.
   void operator()() {
     plan_.run([this](const detail::Selection& selection, const detail::BlockTable& blocks, int level) {
       const Update update(detail::kernelAt(kernel_, level), plan_, selection);
-      if (selection.isEverything()) {
+      if (std::uint64_t* const strayRead = plan_.strayRead()) {
+        detail::sweepCellsChecked(update, strayRead, blocks);
+      } else if (selection.isEverything()) {
         detail::sweepCells<false>(update, plan_, blocks);
       } else {
         detail::sweepCells<true>(update, plan_, blocks);

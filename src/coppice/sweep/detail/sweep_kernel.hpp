@@ -184,4 +184,40 @@ void sweepCells(const Update& update, const SweepPlan& plan, const BlockTable& t
   });
 }
 
+/// A sweep's first run, which also notes any read past the ghost layers. It is not tuned.
+template <class Update>
+struct CheckedSweepKernel {
+  static constexpr int threads = CellTiles::threads;
+  static constexpr int tilesPerMultiprocessor = 1;
+  struct Shared {};
+
+  CellTiles boxes;
+  Update update;
+  std::uint64_t* strayRead;
+
+  COPPICE_KERNEL void operator()(const Tile& tile, Shared& /*shared*/) const {
+    const CellTiles::Column column = boxes.column(tile.index(), tile.thread());
+    for (int i = 0; i < column.length; ++i) apply(column.block, column.x, column.y, column.firstZ + i);
+  }
+
+  COPPICE_KERNEL void apply(const BlockEntry& block, int x, int y, int z) const {
+    SweptCell cell = sweptCellAt(block, Vector3<int>{x, y, z});
+    cell.strayRead = strayRead;
+    update.template apply<true>(cell);
+  }
+};
+
+template <class Update>
+void sweepCellsChecked(const Update& update, std::uint64_t* strayRead, const BlockTable& table) {
+  const CheckedSweepKernel<Update> kernel{CellTiles(table), update, strayRead};
+  if (runsTiles(table.device())) {
+    launchTiles(table.device(), kernel.boxes.count(), kernel);
+    return;
+  }
+#pragma omp parallel
+  forEachRowOfThread(table, [&](const BlockEntry& block, int y, int z) {
+    for (int x = 0; x < block.size.x; ++x) kernel.apply(block, x, y, z);
+  });
+}
+
 }  // namespace coppice::detail

@@ -1,5 +1,7 @@
 #include "coppice/sweep/detail/sweep_plan.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -44,6 +46,7 @@ SweepPlan::SweepPlan(Pools inputs, Elements elements, Pools outputs, SweepOption
     if (std::ranges::count(outputs_, pool) > 1) throw UsageError("a sweep writes the same field twice");
   }
   plan();
+  strayRead_ = Buffer(outputs_.front()->device(), std::vector{StrayRead::none});
 }
 
 void SweepPlan::plan() {
@@ -111,6 +114,26 @@ void SweepPlan::refreshAndSweep(const Pass& pass, const Selection& selection) {
   for (int level = 0; level < std::ssize(blocks_); ++level) pass(selection, blocks_[level], level);
 }
 
+void SweepPlan::requireNoStrayRead() {
+  const std::uint64_t word = outputs_.front()->forest().communicator().allReduce(
+      strayRead_.download().front(), [](std::uint64_t a, std::uint64_t b) { return std::min(a, b); });
+  if (word == StrayRead::none) {
+    strayRead_ = {};
+    return;
+  }
+  const auto [input, dx, dy, dz, component] = StrayRead::unpacked(word);
+  const FieldOptions& options = inputs_.at(input)->options();
+  const std::string field = inputs_.size() == 1 ? "its field" : fmt::format("field {} of those it reads", input + 1);
+  if (component < 0 || component >= options.components) {
+    throw UsageError(fmt::format("a stencil reads the component {} of {}, which has {}, numbered from 0", component,
+                                 field, options.components));
+  }
+  const auto text = [](const Cell& offset) { return fmt::format("({}, {}, {})", offset.x, offset.y, offset.z); };
+  throw UsageError(fmt::format(
+      "a stencil reads the offset {} of {}, whose ghost layers reach from {} to {}: give the field more ghost layers",
+      text({dx, dy, dz}), field, text(-options.ghostLayers.low), text(options.ghostLayers.high)));
+}
+
 void SweepPlan::run(const Pass& pass) {
   if (std::ranges::any_of(all_, [&](const auto& pool) { return pool->forest() != planned_; })) plan();
   const bool coloured = options_.order == SweepOrder::redBlack;
@@ -128,6 +151,7 @@ void SweepPlan::run(const Pass& pass) {
       }
     }
   }
+  if (strayRead() != nullptr) requireNoStrayRead();
 }
 
 }  // namespace coppice::detail

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "coppice/device/detail/buffer.hpp"
 #include "coppice/sweep/neighbourhood.hpp"
 #include "coppice/sweep/sweep_options.hpp"
 
@@ -51,6 +52,9 @@ class SweepPlan {
   /// For a pass on the CPU to call now and then, from any thread.
   void progress() const;
 
+  /// During the first run, where a pass notes a `StrayRead`, on the device. Null from then on.
+  std::uint64_t* strayRead() { return strayRead_.data(); }
+
   bool hasUnitStride() const { return unitStride_; }
   /// The most ghost layers that an input has on a side of x.
   int reachAlongX() const { return reachAlongX_; }
@@ -58,7 +62,9 @@ class SweepPlan {
   /// Valid during one pass.
   template <class T>
   SweepInput<T> input(std::size_t index) const {
-    return sweepInputOf<T>(*inputs_[index]);
+    SweepInput<T> input = sweepInputOf<T>(*inputs_[index]);
+    input.number = static_cast<int>(index);
+    return input;
   }
   template <class T>
   SweepOutput<T> output(std::size_t index) const {
@@ -75,6 +81,7 @@ class SweepPlan {
   bool isRead(const Pool& pool) const;
   void plan();
   void splitBlocks();
+  void requireNoStrayRead();
   void refreshAndSweep(const Pass& pass, const Selection& selection);
 
   struct Split {
@@ -94,6 +101,7 @@ class SweepPlan {
   std::vector<Halo*> refreshing_;
   /// For a sweep over some of the blocks: the copy of those from each output's spare buffer.
   std::vector<CopyBatch> copiesBack_;
+  Buffer<std::uint64_t> strayRead_;
   bool unitStride_ = true;
   int reachAlongX_ = 0;
 };
