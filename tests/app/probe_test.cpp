@@ -4,6 +4,7 @@
 #include <cstring>
 #include <random>
 
+#include "coppice/geometry/primitives.hpp"
 #include "support/testing.hpp"
 
 namespace coppice::test {
@@ -83,13 +84,56 @@ TEST(Probe, WrapsAtPeriodicFaces) {
   EXPECT_NEAR(values[1], 15, 1e-12);
 }
 
-TEST(Probe, ReadsNothingFromBeyondAThinWallAndZeroInASolid) {
+TEST(Probe, ReadsNothingFromBeyondAThinWallAndNoValueInASolid) {
   const auto plate = [](const Cell& cell) { return cell.x == 10 ? 1.0 : 0.0; };
   const auto sides = [](const Cell& cell) { return cell.x < 10 ? 1.0 : 7.0; };
   const auto values = probe({{0, 2.52, 1.01}, {0.1, 2.52, 1.01}}, sides, plate);
   EXPECT_NEAR(values[0], 1, 1e-12);
   EXPECT_NEAR(values[1], 7, 1e-12);
-  EXPECT_EQ(probe({ballCenter}, linearAtCell, ball).front(), 0);
+  EXPECT_TRUE(std::isnan(probe({ballCenter}, linearAtCell, ball).front()));
+}
+
+double probeBeside(const std::shared_ptr<const Shape>& wall, const Point& point, const CellFunction& field,
+                   const CellFunction& solid) {
+  const Forest forest(world(), {.cells = grid.cells, .blockCells = {7, 7, 9}});
+  return detail::Probe(forest, grid, {point}, cellData(solid, 1), {wall}).sample(0, {cellData(field, 0)}).at(0).at(4);
+}
+
+TEST(Probe, ReadsItsOwnSideOfASheetThatHoldsNoCell) {
+  std::mt19937 random(5);
+  std::uniform_real_distribution<double> share(0, 1);
+  for (int draw = 0; draw < 30; ++draw) {
+    const int axis = draw % 3;
+    const double low = grid.center({4, 4, 4})[axis] + 0.01 + 0.07 * share(random);
+    BoundingBox box{{-9, -9, -9}, {9, 9, 9}};
+    box.min[axis] = low;
+    box.max[axis] = low + 0.002;
+    const auto sheet = std::make_shared<Box>(box);
+    const auto jumping = [&](const Point& p) { return linear(p) + (p[axis] > low + 0.001 ? 100 : 0); };
+    const auto atCell = [&](const Cell& cell) { return jumping(grid.center(cell)); };
+    Point point = grid.center({4, 4, 4}) + 0.1 * Point{share(random), share(random), share(random)};
+    for (const double place : {low - 0.05 * share(random), low, low + 0.002, low + 0.002 + 0.05 * share(random)}) {
+      point[axis] = place;
+      EXPECT_NEAR(probeBeside(sheet, point, atCell, noSolid), jumping(point), 1e-6) << point;
+    }
+    point[axis] = low + 0.001;
+    EXPECT_TRUE(std::isnan(probeBeside(sheet, point, atCell, noSolid))) << point;
+  }
+}
+
+TEST(Probe, ReadsTheFluidOnABodysSurfaceAndNothingBelowIt) {
+  const auto sphere = std::make_shared<Sphere>(ballCenter, ballRadius);
+  std::mt19937 random(7);
+  std::normal_distribution<double> normal;
+  for (int draw = 0; draw < 40; ++draw) {
+    Point direction{normal(random), normal(random), normal(random)};
+    direction = direction / std::sqrt(dot(direction, direction));
+    const auto at = [&](double depth) { return ballCenter + direction * (ballRadius - depth); };
+    for (const double depth : {-0.02, 0.0, 0.002}) {
+      EXPECT_NEAR(probeBeside(sphere, at(depth), linearAtCell, ball), linear(at(depth)), 1e-6) << at(depth);
+    }
+    EXPECT_TRUE(std::isnan(probeBeside(sphere, at(0.03), linearAtCell, ball))) << at(0.03);
+  }
 }
 
 }  // namespace

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "coppice/app/detail/interpolation.hpp"
 #include "coppice/app/detail/output_settings.hpp"
+#include "coppice/app/detail/sight.hpp"
 #include "coppice/core/arithmetic.hpp"
 #include "coppice/forest/detail/leaf_at.hpp"
 #include "coppice/forest/refinement.hpp"
@@ -80,8 +83,9 @@ std::vector<ProbeSettings> readProbes(const Setting& list, const Domain& domain,
   return probes;
 }
 
-Probe::Probe(const Forest& forest, const Grid& grid, std::vector<Point> points, const std::optional<CellData>& solid)
-    : grid_(grid), points_(std::move(points)), gather_(forest, {}) {
+Probe::Probe(const Forest& forest, const Grid& grid, std::vector<Point> points, const std::optional<CellData>& solid,
+             Walls walls)
+    : grid_(grid), points_(std::move(points)), walls_(std::move(walls)), gather_(forest, {}) {
   follow(forest, solid);
 }
 
@@ -102,7 +106,7 @@ void Probe::follow(const Forest& forest, const std::optional<CellData>& solid) {
              isSolid[first + reach.indexOf(cell)] == 0;
     };
     std::vector<double>& weights = weights_.emplace_back();
-    for (const WeightedCell& term : interpolationWeights(grid, point, isUsable)) {
+    for (const WeightedCell& term : weightsInSight(grid, point, isUsable, walls_)) {
       cells.push_back({wrapped(forest, level, term.cell), level});
       weights.push_back(term.weight);
     }
@@ -121,7 +125,7 @@ std::vector<CsvFile::Row> Probe::sample(double time, const std::vector<CellData>
     for (std::size_t point = 0; point < points_.size(); ++point) {
       CsvFile::Row& row = rows[point];
       const std::size_t first = row.size();
-      row.resize(first + field.components);
+      row.resize(first + field.components, weights_[point].empty() ? std::numeric_limits<double>::quiet_NaN() : 0);
       for (const double weight : weights_[point]) {
         for (std::size_t column = first; column < row.size(); ++column) row[column] += weight * *value++;
       }

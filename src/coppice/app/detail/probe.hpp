@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "coppice/app/detail/csv_file.hpp"
 #include "coppice/app/detail/domain.hpp"
 #include "coppice/app/detail/schedule.hpp"
+#include "coppice/geometry/shape.hpp"
 
 namespace coppice::detail {
 
@@ -28,8 +30,12 @@ std::vector<ProbeSettings> readProbes(const Setting& list, const Domain& domain,
 /// the decomposition. Collective.
 class Probe {
  public:
-  /// Cells where `solid` is not zero are left out, and a point among nothing but such cells reads 0.
-  Probe(const Forest& forest, const Grid& grid, std::vector<Point> points, const std::optional<CellData>& solid);
+  using Walls = std::vector<std::shared_ptr<const Shape>>;
+
+  /// Cells where `solid` is not zero are left out, and so are those that one of the `walls` hides from a point. A point
+  /// inside a body reads NaN.
+  Probe(const Forest& forest, const Grid& grid, std::vector<Point> points, const std::optional<CellData>& solid,
+        Walls walls = {});
 
   /// After a regrid, and before the next sample.
   void follow(const Forest& forest, const std::optional<CellData>& solid);
@@ -41,6 +47,7 @@ class Probe {
  private:
   Grid grid_;
   std::vector<Point> points_;
+  Walls walls_;
   std::vector<std::vector<double>> weights_;  ///< For each point. `gather_` has their cells, in the same order.
   CellGather gather_;
 };
