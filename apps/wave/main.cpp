@@ -35,13 +35,23 @@ struct Leapfrog {
   }
 };
 
+/// The Courant number C at which the steps blur no wave that the grid would carry. Over n cells, a wave of θ radians a
+/// cell falls behind by n θ⁹ / 6300 through the differences, and runs ahead by n θ³ C² / 24 through the steps.
+double accurateCourantNumber(double cellsTravelled) {
+  constexpr double phaseError = 0.1;
+  const double shortestWave = std::pow(6300 * phaseError / cellsTravelled, 1.0 / 9);
+  return std::sqrt(24 * phaseError / (cellsTravelled * std::pow(shortestWave, 3)));
+}
+
 template <int Dimensions>
 void simulate(App& app) {
   const double cellsPerSecond = app.scenario().getPositive("wave.speed") / app.grid().spacing;
   const double stiffness = cellsPerSecond * cellsPerSecond;
   // The shortest wave changes sign from cell to cell, so only odd distances act on it.
   const double highestFrequency = std::sqrt(stiffness * Dimensions * 4 * (weightAt(1) + weightAt(3)));
-  const double timeStep = app.readTimeStep(2 / highestFrequency);
+  const double timeStep = app.readTimeStep(2 / highestFrequency, [&](double duration) {
+    return accurateCourantNumber(cellsPerSecond * duration) / cellsPerSecond;
+  });
 
   const GhostLayers layers = Dimensions == 2 ? GhostLayers::planar(radius) : radius;
   const auto displacement = app.addField<double>("displacement", {.ghostLayers = layers});

@@ -107,8 +107,12 @@ void App::setTimeStep(double timeStep) {
 }
 
 double App::readTimeStep(double largestStable) {
+  return readTimeStep(largestStable, [=](double /*duration*/) { return largestStable; });
+}
+
+double App::readTimeStep(double largestStable, const std::function<double(double duration)>& accurate) {
   if (!(largestStable > 0)) throw UsageError(fmt::format("a stable time step is positive, not {}", largestStable));
-  setTimeStep(detail::readTimeStep(invocation_->scenario["run"], largestStable));
+  setTimeStep(detail::readTimeStep(invocation_->scenario["run"], largestStable, accurate));
   return timeStep();
 }
 

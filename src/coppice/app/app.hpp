@@ -73,6 +73,8 @@ class App {
   /// Sets the time step from `run.time_step` and returns it. One above `largestStable` is refused, and the default is
   /// a little below that.
   double readTimeStep(double largestStable = std::numeric_limits<double>::infinity());
+  /// The same, with a default of at most `accurate(duration)`, for a scheme whose error grows with the run's length.
+  double readTimeStep(double largestStable, const std::function<double(double duration)>& accurate);
   double timeStep() const;
   /// Within a step, these two are those of its start.
   std::int64_t stepsDone() const;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace coppice::detail {
 
 Schedule readSchedule(const Setting& table, double timeStep) {
@@ -16,14 +18,18 @@ double stepsUntil(double time, double timeStep) {
   return std::ceil(time / timeStep * (1 - roundOff));
 }
 
-double readTimeStep(const Setting& run, double largestStable) {
+double readTimeStep(const Setting& run, double largestStable, const std::function<double(double duration)>& accurate) {
   // At the limit itself, the shortest waves are not damped at all.
   const double safe = 0.9 * largestStable;
   const Setting key = run["time_step"];
   if (!key.exists() && std::isfinite(safe)) {
     const std::optional<Setting> length = run.atMostOneOf({"time", "steps"});
-    const double time = length && length->key() == "time" ? length->nonNegative() : 0;
-    key.orElse(time > 0 ? time / stepsUntil(time, safe) : safe);
+    const bool byTime = length && length->key() == "time";
+    const double duration = !length  ? 0
+                            : byTime ? length->nonNegative()
+                                     : safe * static_cast<double>(length->integer(0, maxSteps));
+    const double step = duration > 0 ? std::min(safe, accurate(duration)) : safe;
+    key.orElse(byTime && duration > 0 ? duration / stepsUntil(duration, step) : step);
   }
   if (key.positive() > largestStable) {
     key.refuse(fmt::format("= {} is unstable: the limit is {:.6g} s on this grid, and {:.3g} would be stable",

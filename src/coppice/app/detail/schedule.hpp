@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "coppice/app/detail/setting.hpp"
@@ -41,9 +42,9 @@ Schedule readSchedule(const Setting& table, double timeStep);
 /// The steps that it takes to reach a time.
 double stepsUntil(double time, double timeStep);
 
-/// From the `time_step` of [run]. The default is a little below `largestStable`, if that is finite, and divides the
-/// run's `time`.
-double readTimeStep(const Setting& run, double largestStable);
+/// From the `time_step` of [run]. The default is a little below `largestStable`, if that is finite, is at most
+/// `accurate` of the run's duration, and divides the run's `time`.
+double readTimeStep(const Setting& run, double largestStable, const std::function<double(double duration)>& accurate);
 
 /// From the `time` or `steps` of [run].
 std::int64_t readStepCount(const Setting& run, double timeStep);
