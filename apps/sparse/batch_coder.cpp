@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "coppice/app/detail/restart.hpp"
+#include "noise.hpp"
 #include "raster_tools.hpp"
 
 namespace coppice::coding {

@@ -63,12 +63,25 @@ void checkAgainstFile(const Setting& table, const Weights& loaded) {
   }
 }
 
+ExpectedDictionary expectedOf(const detail::Invocation& invocation) {
+  const Setting table = invocation.scenario["dictionary"];
+  const auto describesFile = [&](const char* key) {
+    return table[key].exists() &&
+           (table[key].value().line == Value::fromCommandLine || table["file"].value().line != Value::fromCommandLine);
+  };
+  ExpectedDictionary expected{.wasReadBefore = invocation.restart != nullptr};
+  if (describesFile("features")) expected.features = table["features"].integer(1, mostFeatures);
+  if (describesFile("patch")) expected.patch = readExtent(table["patch"], largestPatch);
+  return expected;
+}
+
 void checkChannels(const Setting& file, int dictionaryChannels, int inputChannels) {
   if (dictionaryChannels == inputChannels) return;
   const bool convertible = dictionaryChannels * std::int64_t{inputChannels} == 3;
   file.refuse(fmt::format("has patches of {} in {}, and the input has {}{}",
                           detail::counted(dictionaryChannels, "channel"), file.text(), inputChannels,
-                          convertible ? fmt::format("; input.channels = {} converts it", dictionaryChannels) : ""));
+                          convertible ? fmt::format("; input.channels = {} converts it", dictionaryChannels)
+                                      : "; an array's axes are (feature, y, x, channel)"));
 }
 
 }  // namespace
@@ -78,8 +91,9 @@ std::optional<Weights> loadDictionary(const detail::Invocation& invocation) {
   if (!key.exists()) return std::nullopt;
   const std::filesystem::path file = key.file();
   const Communicator& world = invocation.world;
+  const ExpectedDictionary expected = expectedOf(invocation);
   Weights weights;
-  readOnFirstRank(invocation, key, [&] { weights = readDictionaryFile(file); });
+  readOnFirstRank(invocation, key, [&] { weights = readDictionaryFile(file, expected); });
   weights.patch = fromFirstRank(world, weights.patch);
   weights.channels = fromFirstRank(world, weights.channels);
   weights.patches = fromFirstRank(world, weights.patches);

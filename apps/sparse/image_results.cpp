@@ -96,7 +96,7 @@ void ImageResults::add(const Batch& batch, sparse::Coder& coder, std::int64_t st
       const std::int64_t number = batch.first + item;
       measure(number, sample, restored);
       if (written && output.pictures) {
-        writePng(folder_.file(pictureName(number, sample.name)), pictureOf(restored, sample.range));
+        writePng(folder_.file(pictureName(number, sample.name)), pictureOf(restored, sample.range), sample.pictureBits);
       }
       if (!fields) return;
       const std::map<std::string, const Raster*> offered{

@@ -80,6 +80,7 @@ Preparation readPreparation(const Setting& input, Task task, const Catalogue& ca
   readCrops(input, task, catalogue, patch, preparation);
   preparation.normalize = readNormalize(input["normalize"], task, catalogue);
   preparation.standardizeWhole = task == Task::learn;
+  preparation.keepsFlatAreas = task == Task::denoise;
   preparation.lowPass = readLowPass(input["low_pass"], task, preparation.normalize);
   if (input["noise"].exists() && input["noise"].nonNegative() > 0) preparation.noise = input["noise"].number();
   return preparation;

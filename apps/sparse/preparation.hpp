@@ -19,7 +19,8 @@ struct Preparation {
   Normalize normalize = Normalize::none;
   /// Before the crops are cut, as is whitening, or those of a clear sky would teach a dictionary the camera's noise.
   bool standardizeWhole = false;
-  double lowPass = 0;  ///< In pixels: the width of the blur that is left out of the coding. 0 for none.
+  double lowPass = 0;           ///< In pixels: the width of the blur that is left out of the coding. 0 for none.
+  bool keepsFlatAreas = false;  ///< Out of the blur, so that their edges need no code.
   std::optional<double> noise;
 
   /// Along an axis on which an image is smaller than the crop, it stays whole.

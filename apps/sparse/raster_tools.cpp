@@ -102,22 +102,4 @@ double meanSquaredDifference(const Raster& a, const Raster& b) {
          static_cast<double>(a.values.size());
 }
 
-double estimateNoise(const Raster& image) {
-  constexpr double medianOfUnitGaussian = 0.6745;
-  const int channels = image.size.channels;
-  const std::int64_t rowLength = image.size.width * channels;
-  std::vector<float> sizes;
-  for (std::int64_t y = 0; y + 1 < image.size.height; y += 2) {
-    const float* const upper = &image.values[y * rowLength];
-    const float* const lower = upper + rowLength;
-    for (std::int64_t i = 0; i + channels < rowLength; ++i) {
-      sizes.push_back(std::abs(upper[i] - upper[i + channels] - lower[i] + lower[i + channels]) / 2);
-    }
-  }
-  if (sizes.empty()) return 0;
-  const auto median = sizes.begin() + std::ssize(sizes) / 2;
-  std::ranges::nth_element(sizes, median);
-  return *median / medianOfUnitGaussian;
-}
-
 }  // namespace coppice::coding

@@ -31,7 +31,4 @@ Moments momentsOf(std::span<const float> values);
 
 double meanSquaredDifference(const Raster& a, const Raster& b);
 
-/// The standard deviation of white noise in an image, from the median size of its finest diagonal Haar wavelets.
-double estimateNoise(const Raster& image);
-
 }  // namespace coppice::coding

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "noise.hpp"
 #include "raster_tools.hpp"
 
 namespace coppice::coding {
@@ -23,11 +24,15 @@ Raster Sample::normalized(Raster image, Normalize normalize) const {
 }
 
 Raster finishDenoising(const Sample& sample, Raster restored, double lowPass) {
+  const std::vector<bool> flat = flatAreas(sample.seen);
   if (lowPass > 0) {
-    const Raster excess = blurred(difference(restored, sample.seen), lowPass);
+    const Raster excess = blurredAround(difference(restored, sample.seen), lowPass, flat);
     restored = difference(std::move(restored), excess);
   }
-  for (float& value : restored.values) value = std::clamp(value, sample.range.low, sample.range.high);
+  for (std::size_t i = 0; i < flat.size(); ++i) {
+    restored.values[i] =
+        flat[i] ? sample.seen.values[i] : std::clamp(restored.values[i], sample.range.low, sample.range.high);
+  }
   return restored;
 }
 

@@ -16,6 +16,7 @@ struct Sample {
   Raster base;  ///< What is left out of the coding: the blurred image, its mean, or zero.
   double mean = 0;
   double scale = 1;
+  int pictureBits = 8;  ///< 16 for a picture whose grey levels 8 bits would merge.
 
   Raster coded() const;
   /// The inverse of `coded`.
@@ -25,6 +26,7 @@ struct Sample {
 };
 
 /// Gives a restored image back the smooth part of what the threshold has taken, and keeps it within the range.
+/// Flat areas stay as they were.
 Raster finishDenoising(const Sample& sample, Raster restored, double lowPass);
 
 }  // namespace coppice::coding

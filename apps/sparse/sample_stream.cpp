@@ -1,11 +1,14 @@
 #include "sample_stream.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <utility>
 
+#include "coppice/io/image_file.hpp"
+#include "noise.hpp"
 #include "raster_tools.hpp"
 
 namespace coppice::coding {
@@ -13,6 +16,10 @@ namespace {
 
 /// A flat image stays flat, where its deviation would only magnify round-off.
 double scaleOf(double deviation, double mean) { return deviation > 1e-6 * std::abs(mean) ? deviation : 1; }
+
+bool fitsEightBits(const Raster& image) {
+  return std::ranges::all_of(image.values, [](float value) { return std::abs(std::remainder(255 * value, 1)) < 1e-3; });
+}
 
 void standardize(Sample& sample) {
   const auto [mean, deviation] = momentsOf(sample.seen.values);
@@ -66,13 +73,18 @@ void SampleStream::loadImage(std::int64_t image) {
   const auto [source, inSource] = catalogue_.placeOf(image);
   if (std::exchange(openSource_, source) != source) source_ = catalogue_.open(source);
   whole_ = {.name = std::filesystem::path(source_.name).filename(), .range = catalogue_.range(source)};
-  whole_.clean = withChannels(source_.read(inSource), catalogue_.channels());
+  Raster stored = source_.read(inSource);
+  if (isImageFile(source_.name) && !fitsEightBits(stored)) whole_.pictureBits = 16;
+  whole_.clean = withChannels(std::move(stored), catalogue_.channels());
   whole_.seen = whole_.clean;
   if (preparation_.noise) {
     SeededRandom random(catalogue_.seed(), SeededRandom::Purpose::noise, image, epoch_);
     for (float& value : whole_.seen.values) value += static_cast<float>(*preparation_.noise * random.gaussian());
   }
-  if (preparation_.lowPass > 0) whole_.base = blurred(whole_.seen, preparation_.lowPass);
+  if (preparation_.lowPass > 0) {
+    const std::vector<bool> kept = preparation_.keepsFlatAreas ? flatAreas(whole_.seen) : std::vector<bool>();
+    whole_.base = blurredAround(whole_.seen, preparation_.lowPass, kept);
+  }
   if (preparation_.normalize == Normalize::standardize && preparation_.standardizeWhole) standardize(whole_);
   if (preparation_.normalize == Normalize::whiten) {
     whole_.scale =
@@ -97,7 +109,8 @@ Sample SampleStream::cropAt(std::int64_t crop) {
           .seen = cropped(whole_.seen, left, top, size),
           .base = preparation_.lowPass > 0 ? cropped(whole_.base, left, top, size) : Raster{},
           .mean = whole_.mean,
-          .scale = whole_.scale};
+          .scale = whole_.scale,
+          .pictureBits = whole_.pictureBits};
 }
 
 }  // namespace coppice::coding

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "coppice/core/detail/lower_case.hpp"
 #include "coppice/core/error.hpp"
@@ -12,6 +13,23 @@
 #include "coppice/io/whole_file.hpp"
 
 namespace coppice {
+namespace {
+
+template <class Sample>
+std::string encodeAs(const Raster& image) {
+  const auto level = [](float value) {
+    return static_cast<Sample>(value > 0 ? std::lround(std::min(value, 1.0F) * std::numeric_limits<Sample>::max()) : 0);
+  };
+  std::vector<Sample> samples(image.values.size());
+  const std::int64_t rowValues = image.size.width * image.size.channels;
+  for (std::int64_t y = 0; y < image.size.height; ++y) {
+    std::ranges::transform(std::span(image.values).subspan(y * rowValues, rowValues),
+                           &samples[(image.size.height - 1 - y) * rowValues], level);
+  }
+  return detail::encodePng(image.size, std::as_bytes(std::span(samples)));
+}
+
+}  // namespace
 
 bool isImageFile(const std::filesystem::path& file) {
   const std::string extension = detail::extensionOf(file);
@@ -27,7 +45,7 @@ RasterSize imageSize(const std::filesystem::path& file, std::int64_t page) {
 
 Raster readImage(const std::filesystem::path& file, std::int64_t page) { return detail::ImagePages(file).read(page); }
 
-void writePng(const std::filesystem::path& file, const Raster& image) {
+void writePng(const std::filesystem::path& file, const Raster& image, int bits) {
   const auto [width, height, channels] = image.size;
   constexpr std::int64_t longestSide = 1'000'000;  // libpng's default, which VTK's writer and most viewers keep.
   if (std::max(width, height) > longestSide) {
@@ -39,14 +57,8 @@ void writePng(const std::filesystem::path& file, const Raster& image) {
     throw UsageError(fmt::format("{}: {} values as {} x {} x {} are no grey or RGB image", file.string(),
                                  image.values.size(), width, height, channels));
   }
-  std::vector<std::byte> samples(image.values.size());
-  const std::int64_t rowValues = width * channels;
-  for (std::int64_t y = 0; y < height; ++y) {
-    std::ranges::transform(
-        std::span(image.values).subspan(y * rowValues, rowValues), &samples[(height - 1 - y) * rowValues],
-        [](float value) { return static_cast<std::byte>(value > 0 ? std::lround(std::min(value, 1.0F) * 255) : 0); });
-  }
-  detail::writeWholeFile(file, detail::encodePng(image.size, samples));
+  if (bits != 8 && bits != 16) throw UsageError(fmt::format("a PNG file is written in 8 or 16 bits, not {}", bits));
+  detail::writeWholeFile(file, bits == 8 ? encodeAs<std::uint8_t>(image) : encodeAs<std::uint16_t>(image));
 }
 
 }  // namespace coppice

@@ -25,7 +25,7 @@ RasterSize imageSize(const std::filesystem::path& file, std::int64_t page = 0);
 /// and floating-point ones kept. A truncated or damaged file is refused.
 Raster readImage(const std::filesystem::path& file, std::int64_t page = 0);
 
-/// Writes one channel as grey or three as RGB, in 8 bits. Values are clamped to 0..1, and NaN is black.
-void writePng(const std::filesystem::path& file, const Raster& image);
+/// Writes one channel as grey or three as RGB, in 8 or 16 bits. Values are clamped to 0..1, and NaN is black.
+void writePng(const std::filesystem::path& file, const Raster& image, int bits = 8);
 
 }  // namespace coppice

@@ -14,7 +14,8 @@ namespace coppice::detail {
 std::string encodePng(const RasterSize& size, std::span<const std::byte> samples) {
   const vtkNew<vtkImageData> image;
   image->SetDimensions(static_cast<int>(size.width), static_cast<int>(size.height), 1);
-  image->AllocateScalars(VTK_UNSIGNED_CHAR, size.channels);
+  image->AllocateScalars(std::ssize(samples) == size.valueCount() ? VTK_UNSIGNED_CHAR : VTK_UNSIGNED_SHORT,
+                         size.channels);
   std::memcpy(image->GetScalarPointer(), samples.data(), samples.size());
 
   const vtkNew<vtkPNGWriter> writer;
