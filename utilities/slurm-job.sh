@@ -36,6 +36,8 @@ newest_checkpoint() {
 }
 
 before=$(newest_checkpoint)
+# --overwrite starts anew, but not after a requeue.
+if [[ " ${*:4} " == *" --overwrite "* && ${SLURM_RESTART_COUNT:-0} == 0 ]]; then before=; fi
 # A failure ends the script here, with the app's status.
 srun "$program" "$scenario" --output "$output" ${before:+--restart} "${@:4}"
 

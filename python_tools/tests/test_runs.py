@@ -75,13 +75,46 @@ class Studies(unittest.TestCase):
 
         first = sweep("stopped sweep", 3)
         shutil.rmtree(first.results[1].folder)
-        table = (first.folder / "sweep.csv").read_bytes()
-        with self.assertRaisesRegex(FileExistsError, "restart=True"):
-            sweep("stopped sweep", 7)
-        self.assertEqual((first.folder / "sweep.csv").read_bytes(), table)
         resumed = sweep("stopped sweep", 7, restart=True)
         self.assertEqual(resumed.table["digest"].tolist(), sweep("straight sweep", 7).table["digest"].tolist())
         self.assertEqual(["--restart" in (r.folder / "log.txt").read_text() for r in resumed.results], [True, False])
+
+    def test_an_earlier_sweep_is_moved_aside_whole_unless_it_is_overwritten(self):
+        folder = SCRATCH / "twice" / "study"
+
+        def sweep(steps, **options):
+            overrides = {"run.steps": steps, "output.checkpoint": True}
+            return ct.sweep(rod(), {"heat.diffusivity": [0.5]}, folder, overrides=overrides, **QUIETLY, **options)
+
+        first = sweep(3)
+        ct.report(first)
+        (folder / "notes.txt").write_text("mine")
+        table = (folder / "sweep.csv").read_bytes()
+        sweep(5)
+        aside = folder.with_name("study.1")
+        self.assertEqual((aside / "sweep.csv").read_bytes(), table)
+        self.assertEqual(ct.Results(aside / first.table["folder"][0])["steps"], 3)
+        self.assertTrue((aside / "report.html").exists())
+        self.assertEqual(sweep(7, overwrite=True).table["steps"].tolist(), [7])
+        self.assertEqual(sorted(entry.name for entry in folder.parent.iterdir()), ["study", "study.1"])
+        self.assertEqual({entry.name for entry in folder.iterdir()}, {"notes.txt", "sweep.csv", *first.table["folder"]})
+
+    def test_the_users_files_stay_and_a_report_moves_with_its_results(self):
+        folder = SCRATCH / "shared" / "rod"
+        folder.mkdir(parents=True)
+        for name in ("log.txt", "sweep.csv", "report.html"):
+            (folder / name).write_text("mine")
+        results = ct.run(rod(), folder, overrides={"run.steps": 3}, **QUIETLY)
+        with self.assertRaisesRegex(FileExistsError, "sweep.csv"):
+            ct.sweep(rod(), {"heat.diffusivity": [0.5]}, folder, **QUIETLY)
+        with self.assertRaisesRegex(FileExistsError, "report.html"):
+            ct.report(results)
+        self.assertEqual({(folder / name).read_text() for name in ("log.txt", "sweep.csv", "report.html")}, {"mine"})
+        (folder / "report.html").unlink()
+        page = ct.report(results).read_text()
+        ct.run(rod(), folder, overrides={"run.steps": 4}, **QUIETLY)
+        self.assertEqual((folder.with_name("rod.1") / "report.html").read_text(), page)
+        self.assertFalse((folder / "report.html").exists())
 
     def test_a_grid_study_brackets_the_exact_value(self):
         spacings = np.array([1 / 8, 1 / 12, 1 / 20])

@@ -90,6 +90,17 @@ class Command(unittest.TestCase):
         self.assertIn("out of memory", result.stderr)
         self.assertEqual(read_columns(self.output / "scaling.csv")["ranks"], [1])
 
+    def test_moves_an_earlier_study_aside_unless_it_is_overwritten(self):
+        self.study("strong", "--ranks", "1", "2")
+        (self.output / "notes.txt").write_text("mine")
+        self.study("strong", "--ranks", "4")
+        self.study("strong", "--ranks", "8", "--overwrite")
+        (aside,) = self.output.parent.glob(f"{self.output.name}.*")
+        self.assertEqual(read_columns(aside / "scaling.csv")["ranks"], [1, 2])
+        self.assertTrue((aside / "ranks_2" / "summary.json").exists())
+        self.assertEqual(read_columns(self.output / "scaling.csv")["ranks"], [8])
+        self.assertEqual((self.output / "notes.txt").read_text(), "mine")
+
     def test_notices_a_launcher_whose_ranks_do_not_meet(self):
         self.assertIn("ran on 1 of 2 ranks", self.study("strong", "--ranks", "2", SIZE="1").stderr)
 

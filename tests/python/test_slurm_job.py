@@ -33,6 +33,9 @@ restarts = "--restart" in sys.argv
 with open("starts", "a") as starts:
     print("restart" if restarts else "fresh", file=starts)
 count = len(open("starts").readlines())
+if "--overwrite" in sys.argv and not restarts:
+    for file in output.glob("checkpoint_*.h5"):
+        file.unlink()
 if restarts != any(output.glob("checkpoint_*.h5")):
     sys.exit(2)
 what = os.environ["PLAN"].split()[:count][-1]
@@ -54,9 +57,18 @@ class SlurmJob(unittest.TestCase):
             (self.folder / name).write_text(text)
             (self.folder / name).chmod(0o755)
 
-    def submit(self, plan, **variables):
+    def submit(self, plan, *options, **variables):
         """The last exit status, and how the app was started each time."""
-        command = [self.folder / "sbatch", JOB, "./my app", "my case.toml", "run [1] *", "--set", "a = [1, 2]"]
+        command = [
+            self.folder / "sbatch",
+            JOB,
+            "./my app",
+            "my case.toml",
+            "run [1] *",
+            *options,
+            "--set",
+            "a = [1, 2]",
+        ]
         environment = os.environ | {"PATH": f"{self.folder}:{os.environ['PATH']}", "PLAN": plan, **variables}
         result = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, check=False)
         starts = self.folder / "starts"
@@ -77,6 +89,10 @@ class SlurmJob(unittest.TestCase):
     def test_stops_at_the_limit_and_goes_on_when_submitted_again(self):
         self.assertEqual(self.submit("interrupted", COPPICE_MAX_REQUEUES="2"), (1, ["fresh", "restart", "restart"]))
         self.assertEqual(self.submit("finished"), (0, ["fresh", "restart", "restart", "restart"]))
+
+    def test_overwriting_starts_anew_only_once(self):
+        self.submit("interrupted", COPPICE_MAX_REQUEUES="0")
+        self.assertEqual(self.submit("- interrupted finished", "--overwrite"), (0, ["fresh", "fresh", "restart"]))
 
     def test_refuses_a_limit_that_is_no_number(self):
         self.assertEqual(self.submit("finished", COPPICE_MAX_REQUEUES="many"), (2, []))

@@ -1,6 +1,5 @@
 """Starts an app on several ranks, or as many independent runs in the same places."""
 
-import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,12 +45,17 @@ class Launcher:
         return [summary_of(folder / str(run), 1) for run in range(runs)]
 
 
+def is_run(folder: Path) -> bool:
+    """Its log starts with a command."""
+    log = folder / LOG
+    return log.is_file() and " -n " in log.read_text(encoding="utf-8", errors="replace").partition("\n")[0]
+
+
 def execute(command: Sequence[str], folder: Path) -> None:
-    # An earlier study's summary must not pass for this run's, and its checkpoints would be refused.
-    if (folder / LOG).exists():
-        shutil.rmtree(folder)
-    folder.mkdir(parents=True)  # This refuses a folder that no study made, which the next one would remove.
-    status, lines = run_logged(command, folder)
+    if folder.exists() and not is_run(folder):
+        raise FileExistsError(f"{folder} is no run of a study; choose another --output")
+    # An earlier study has been moved aside, so what is left here is a repeat, or was given up with --overwrite.
+    status, lines = run_logged([*command, "--overwrite"], folder)
     if status:
         errors = [line for line in lines if line.startswith("error")] or lines[-8:]
         raise StudyError("\n".join([f"a run ended with the status {status}; see {folder / LOG}", *errors]))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from validation.main import positive
 
+from .earlier import move_study_aside
 from .growth import grown_domain, read_domain
 from .launcher import Launcher, StudyError
 from .model import Machine, projection
@@ -45,6 +46,7 @@ def add_study_options(parser: argparse.ArgumentParser, mode: str) -> None:
     add("--bind", choices=["core", "hwthread", "none"], default="core", help="what a thread gets; default: core")
     add("--repeats", type=positive, default=1, help="of each run, of which the median counts; default: 1")
     add("--output", type=Path, default=Path(f"results/{mode}_scaling"), help="default: %(default)s")
+    add("--overwrite", action="store_true", help="do not move an earlier study in that folder aside")
     if mode == "weak":
         add("--independent", action="store_true", help="also time as many runs of one rank at once")
         growth = parser.add_mutually_exclusive_group().add_argument
@@ -114,6 +116,8 @@ def run_study(options: argparse.Namespace) -> None:
     command = [options.program, options.scenario, "--device", options.device, "--threads", str(options.threads)]
     command += as_options(options.set)
     launcher = Launcher(options.launcher, options.launcher_options, options.bind, options.threads, command)
+    if not options.overwrite and (aside := move_study_aside(options.output)):
+        print(f"note: the earlier study is now in {aside}", file=sys.stderr)
     growth = choose_growth(options, launcher)
     study = Study(options.mode, [])
     for ranks in sorted(set(options.ranks)):

@@ -16,7 +16,7 @@ from typing import IO, Any
 import tomli_w
 
 from ._errors import RunError
-from ._files import PathLike
+from ._files import PathLike, starts_with
 from ._results import Results
 from ._scenario import SCRATCH_PREFIX, Scenario, app_of, assignment, plain, without_scratch_file
 
@@ -53,11 +53,17 @@ def follow(output: IO[str], log: IO[str], progress: Progress) -> list[str]:
     return errors or list(last)
 
 
+def log_file(folder: Path) -> Path:
+    """It starts with a command. Any other log.txt is the user's."""
+    file = folder / "log.txt"
+    return file if not file.exists() or starts_with(file, "$ ") else folder / "coppice_log.txt"
+
+
 def execute(command: Sequence[str], folder: Path, progress: Progress) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     # A session of its own keeps Ctrl-C from mpirun, which would kill the ranks before they have a checkpoint.
     with (
-        (folder / "log.txt").open("a", encoding="utf-8", errors="replace") as log,
+        log_file(folder).open("a", encoding="utf-8", errors="replace") as log,
         subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
@@ -96,6 +102,7 @@ def run(
     threads: int | None = None,
     device: str = "auto",
     restart: bool | PathLike = False,
+    overwrite: bool = False,
     launcher: Sequence[str] | None = None,
     progress: Progress = True,
 ) -> Results:
@@ -105,6 +112,7 @@ def run(
     overrides: values by dotted key, as for `--set`.
     app: a name such as "flow", or the path of a program. Default: the bundled app that the scenario is for.
     restart: True for the newest checkpoint in `output`, or a checkpoint, or a folder of them.
+    overwrite: discards the earlier results in `output`, which are otherwise moved to a numbered folder beside it.
     launcher: a command that takes `-n RANKS`. Default: `mpirun --bind-to none` for several ranks.
     progress: True prints the app's messages. A function is called with the step and the number of steps.
 
@@ -120,6 +128,7 @@ def run(
     program = [*([*launcher, "-n", str(ranks)] if launcher else []), find_app(app or app_of(scenario, overrides))]
     options = ["--output", str(folder), "--device", device]
     options += [] if threads is None else ["--threads", str(threads)]
+    options += ["--overwrite"] if overwrite else []
     for key, value in overrides.items():
         options += ["--set", assignment(key, value, isinstance(scenario, Mapping))]
     if restart:

@@ -1,6 +1,7 @@
 """Runs of one scenario with several values."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
@@ -16,9 +17,9 @@ from ._results import Results, checkpoints_in, flattened
 from ._richardson import ErrorEstimate, estimate_error
 from ._run import run
 from ._scenario import Scenario, inline, plain
+from ._study_folder import ESTIMATE_FILE, TABLE_FILE, make_room
 from ._tables import write_table
 
-TABLE_FILE, ESTIMATE_FILE = "sweep.csv", "grid_study.json"
 DIVERGED = 3
 
 
@@ -51,6 +52,11 @@ def folder_name(number: int, case: Mapping[str, Any]) -> str:
     return f"{number:03}_" + re.sub(r"[^A-Za-z0-9._-]+", "_", words)[:80].rstrip("._")
 
 
+def named_files(arguments: list[Any]) -> list[Path]:
+    texts = [value for _, value in flattened(arguments) if isinstance(value, str | Path)]
+    return [Path(text).resolve() for text in texts if os.access(text, os.F_OK)]
+
+
 def run_cases(
     scenario: Scenario, cases: list[dict[str, Any]], output: PathLike, options: dict[str, Any], needed: str = ""
 ) -> Sweep:
@@ -61,13 +67,11 @@ def run_cases(
     names = [folder_name(number, case) for number, case in enumerate(cases)]
     restart = options.pop("restart", False)
     stopped = [name for name in names if checkpoints_in(folder / name)]
-    if stopped and not restart:
-        raise FileExistsError(
-            f"{folder / stopped[0]} holds a checkpoint: go on with restart=True, remove it, or choose another output"
-        )
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / ESTIMATE_FILE).unlink(missing_ok=True)
     shared = options.pop("overrides", None) or {}
+    inputs = named_files([scenario, shared, cases, restart])
+    aside = make_room(folder, inputs, keeps_runs=restart is True or options.get("overwrite", False))
+    if aside and options.get("progress", True) is True:
+        print(f"note: the earlier study is now in {aside}", flush=True)
     rows: list[dict[str, Any]] = []
     runs: list[Results | None] = []
     for number, (name, case) in enumerate(zip(names, cases, strict=True)):
@@ -107,6 +111,7 @@ def sweep(scenario: Scenario, values: Mapping[str, Iterable[Any]], output: PathL
     """Runs every combination of the keys' values, each in a folder of `output`, and keeps `sweep.csv` up to date.
 
     The options are those of `run`. A run that fails gets its row, and the others go on.
+    An earlier study in `output` is moved to a numbered folder beside it, unless `overwrite=True`.
     With `restart=True`, runs that have a checkpoint go on from it, and the others start anew.
     """
     combinations = product(*(listed(key, items) for key, items in values.items()))

@@ -5,9 +5,10 @@ from functools import partial
 from importlib import resources
 from pathlib import Path
 
-from .._files import PathLike, replacing
+from .._files import PathLike, is_report, record_as_result, replacing
 from .._results import Results
-from .._studies import TABLE_FILE, Sweep
+from .._studies import Sweep
+from .._study_folder import TABLE_FILE
 from . import facts, histories, pictures, study
 from .markup import Markup, joined, notice, tag
 
@@ -67,7 +68,11 @@ def report(results: Results | Sweep | PathLike, file: PathLike | None = None) ->
     target = folder / "report.html" if file is None else Path(file).absolute()
     if target.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"the name of a report ends in .html, and {target.name} does not")
+    if file is None and target.exists() and not is_report(target):
+        raise FileExistsError(f"{target} is no report of Coppice's, so it stays; give the report another name")
     target.parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as unfinished:
         unfinished.write_text(page(folder.name, status, sections), encoding="utf-8", errors="replace")
+    if file is None:
+        record_as_result(target)
     return target

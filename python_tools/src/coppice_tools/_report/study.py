@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from .._results import read_json
 from .._richardson import ErrorEstimate
-from .._studies import ESTIMATE_FILE, TABLE_FILE
+from .._study_folder import ESTIMATE_FILE, TABLE_FILE
 from .._tables import read_table
 from .markup import Markup, figures, notice, table, tag
 from .plots import add_curves, curve_plot, drawn
