@@ -194,6 +194,35 @@ TEST_F(MeshFile, ReadsStlAsProgramsWriteIt) {
   EXPECT_EQ(read("a.stl", replaced(textStl(), "endfacet\n", "endfacet\nendsolid\nsolid next\n")), tetrahedron());
 }
 
+TEST_F(MeshFile, ReadsStlWithSpacedKeywordsOrAttributeBytes) {
+  EXPECT_EQ(read("a.stl", replaced(replaced(textStl(), "end", "end "), "outer loop", "outerloop")), tetrahedron());
+  for (const std::uint16_t extra : {1, 12, 70}) {
+    std::string counted = binaryStl().substr(0, 84);
+    std::string coloured = counted;
+    for (std::size_t at = 84; at < binaryStl().size(); at += 50) {
+      coloured += binaryStl().substr(at, 48) + bytesOf(extra);
+      counted += binaryStl().substr(at, 48) + bytesOf(extra) + std::string(extra, 'x');
+    }
+    EXPECT_EQ(read("a.stl", counted), tetrahedron());
+    EXPECT_EQ(read("a.stl", coloured), tetrahedron());
+  }
+}
+
+TEST_F(MeshFile, ReadsPlyTriangleStrips) {
+  const std::string start = replaced(textPly().substr(0, textPly().find("3 0 1 2")), "face 4", "tristrips 1");
+  const Corners expected{vertices[2], vertices[0], vertices[1], vertices[1], vertices[0],
+                         vertices[3], vertices[1], vertices[3], vertices[2]};
+  EXPECT_EQ(read("a.ply", start + "9 2 0 1 3 -1 1 3 2 -1\n"), expected);
+  expectRefusal("a.ply", start + "3 0 1 -2\n", "uses vertex -2");
+}
+
+TEST_F(MeshFile, KeepsMapCoordinatesInDoublePrecision) {
+  for (const auto& [name, text] : textFiles()) {
+    EXPECT_EQ(read(name, replaced(text, "1.5", "6543210.123")).at(1).x, 6543210.123) << name;
+  }
+  EXPECT_EQ(read("a.ply", replaced(binaryPly(), bytesOf(1.5), bytesOf(6543210.123))).at(1).x, 6543210.123);
+}
+
 TEST_F(MeshFile, ReadsObjAsProgramsWriteIt) {
   EXPECT_EQ(read("a.obj",
                  "# made in C:\\cad\\\nmtllib missing.mtl\no part\nv 0 0 0 1\nv 1.5 0 0 0.5 0.5 0.5\nv 0 2 \\\n 0\n"

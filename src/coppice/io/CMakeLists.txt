@@ -1,4 +1,4 @@
-find_package(VTK 9.1 REQUIRED COMPONENTS CommonCore CommonDataModel FiltersCore IOGeometry IOImage IOPLY IOXML IOXMLParser)
+find_package(VTK 9.1 REQUIRED COMPONENTS CommonCore CommonDataModel IOImage IOXML IOXMLParser)
 find_package(ZLIB REQUIRED)
 find_package(PNG 1.6.32 REQUIRED)
 find_package(JPEG REQUIRED)

@@ -13,7 +13,6 @@
 namespace coppice::detail {
 namespace {
 
-/// Three of these fit in the lines of 255 characters that VTK reads.
 constexpr std::size_t longestNumber = 64;
 
 /// Control characters count as blanks, as some programs pad a file with zeros or end it with Ctrl-Z.
@@ -108,21 +107,21 @@ std::int64_t MeshLines::integer(std::string_view text) const {
   return number;
 }
 
-void MeshLines::copyReal(std::string_view text, std::string& output) {
-  const std::size_t start = output.size();
-  output += text;
-  const std::size_t at = text.find_first_of(".,");
-  const char mark = at != std::string_view::npos ? text[at] : '\0';
+double MeshLines::real(std::string_view text) {
+  const auto* const found = std::ranges::find_if(text, [](char letter) { return letter == '.' || letter == ','; });
+  const auto at = static_cast<std::size_t>(found - text.begin());
+  const char mark = at < text.size() ? text[at] : '\0';
   // Some programs write numbers in their user's locale. A comma at the end is a separator.
-  if (mark == ',' && at + 1 < text.size()) output[start + at] = '.';
+  std::string withPoint;
+  if (mark == ',' && at + 1 < text.size()) (withPoint = text)[at] = '.';
   double number = 0;
-  if (!parse(std::string_view(output).substr(start), number)) {
+  if (!parse(withPoint.empty() ? text : withPoint, number)) {
     fail(quotedWord(text) + " is not a number; write numbers like -1234.5 or 1.2e-3");
   }
   if (std::isnan(number) || std::abs(number) > std::numeric_limits<float>::max()) {
-    fail(quotedWord(text) + " is not a finite single-precision number");
+    fail(quotedWord(text) + " is not a finite number within ±3.4e38");
   }
-  if (mark == 0 || mark == decimalMark_) return;
+  if (mark == 0 || mark == decimalMark_) return number;
   if (mark == ',' && mayGroupThousands(text, at)) {
     if (doubt_.empty()) doubt_ = fmt::format("line {}: {}", number_, quotedWord(text));
   } else if (decimalMark_ == 0) {
@@ -130,15 +129,12 @@ void MeshLines::copyReal(std::string_view text, std::string& output) {
   } else {
     fail(quotedWord(text) + " has another decimal mark than the numbers before it");
   }
+  return number;
 }
 
-void MeshLines::copyPoint(std::size_t first, std::string& output) {
+Point MeshLines::point(std::size_t first) {
   if (words_.size() < first + 3) fail("a vertex needs three coordinates");
-  for (std::size_t word = first; word < first + 3; ++word) {
-    output += ' ';
-    copyReal(words_[word], output);
-  }
-  output += '\n';
+  return {real(words_[first]), real(words_[first + 1]), real(words_[first + 2])};
 }
 
 void MeshLines::fail(const std::string& cause) const {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "coppice/core/vector3.hpp"
+
 namespace coppice::detail {
 
 /// Walks through the lines of a mesh file that are not blank, whatever their line ends, and past a byte-order mark.
@@ -30,10 +32,10 @@ class MeshLines {
   /// Fails unless the text is a whole number.
   std::int64_t integer(std::string_view text) const;
 
-  /// Appends the text with a decimal point, and fails unless it is a finite number within single precision.
-  void copyReal(std::string_view text, std::string& output);
-  /// Appends three words from `first` on as a line, and fails unless they are coordinates.
-  void copyPoint(std::size_t first, std::string& output);
+  /// Fails unless the text is a finite number within the range of single precision.
+  double real(std::string_view text);
+  /// Fails unless the three words from `first` on are coordinates.
+  Point point(std::size_t first);
 
   /// Throws InputError with the line's number.
   [[noreturn]] void fail(const std::string& cause) const;

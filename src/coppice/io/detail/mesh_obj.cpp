@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdint>
-#include <iterator>
 #include <string_view>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/mesh_screening.hpp"
+#include "coppice/io/detail/mesh_formats.hpp"
 #include "coppice/io/detail/mesh_text.hpp"
 
 namespace coppice::detail {
@@ -23,22 +22,21 @@ bool isKeyword(std::string_view word) {
 }
 
 /// Returns the largest vertex number that the face uses.
-std::int64_t copyFace(const MeshLines& lines, std::int64_t verticesSoFar, std::string& output) {
+std::int64_t readFace(const MeshLines& lines, std::int64_t verticesSoFar, std::vector<std::int32_t>& face) {
   const std::size_t corners = lines.words().size() - 1;
   if (corners < 3 || corners > mostCorners) {
     lines.fail(fmt::format("a face needs 3 to {} corners, not {}", mostCorners, corners));
   }
   std::int64_t largest = 0;
-  output += 'f';
+  face.clear();
   for (std::size_t corner = 1; corner <= corners; ++corner) {
     const std::string_view word = lines.words()[corner];
     const std::int64_t given = lines.integer(word.substr(0, word.find('/')));
     const std::int64_t vertex = given < 0 ? verticesSoFar + 1 + given : given;
     if (vertex < 1) lines.fail(fmt::format("a face uses vertex {}, which does not exist; they count from 1", given));
     largest = std::max(largest, vertex);
-    fmt::format_to(std::back_inserter(output), " {}", vertex);
+    face.push_back(static_cast<std::int32_t>(vertex - 1));
   }
-  output += '\n';
   return largest;
 }
 
@@ -71,41 +69,37 @@ class OpenGroups {
 
 }  // namespace
 
-std::string screenObj(const std::string& bytes, std::vector<MeshGroup>& groups) {
+ParsedMesh parseObj(std::string_view bytes) {
   MeshLines lines(bytes);
   if (bytes.find('\0') < bytes.find_last_not_of('\0')) throw InputError("this is not an OBJ file: it is not text");
-  std::string vertices;
-  std::string faces;
-  std::int64_t vertexCount = 0;
+  ParsedMesh parsed;
+  auto& [vertices, triangles, groups] = parsed.mesh;
+  std::vector<std::int32_t> face;
   std::int64_t largestUsed = 0;
-  std::size_t triangles = 0;
   OpenGroups group(groups);
   OpenGroups object(groups);
   while (lines.next()) {
     lines.applyObjSyntax();
     if (lines.words().empty()) continue;
     if (lines.is(0, "v")) {
-      vertices += 'v';
-      lines.copyPoint(1, vertices);
+      vertices.push_back(lines.point(1));
       // A weight or a colour may follow. Five numbers are neither, and come from digits grouped by blanks.
       if (lines.words().size() == 6) lines.fail("a vertex has five numbers");
-      ++vertexCount;
     } else if (lines.is(0, "f")) {
-      largestUsed = std::max(largestUsed, copyFace(lines, vertexCount, faces));
-      triangles += lines.words().size() - 3;
+      largestUsed = std::max(largestUsed, readFace(lines, std::ssize(vertices), face));
+      parsed.addFace(face);
     } else if (lines.is(0, "g") || lines.is(0, "o")) {
-      (lines.is(0, "o") ? object : group).open(lines, triangles);
+      (lines.is(0, "o") ? object : group).open(lines, triangles.size());
     } else if (!isKeyword(lines.words()[0])) {
       lines.fail(quotedWord(lines.words()[0]) + " is not an OBJ statement");
     }
   }
-  if (largestUsed > vertexCount) {
-    throw InputError(fmt::format("a face uses vertex {}, but the file has only {}", largestUsed, vertexCount));
+  if (largestUsed > std::ssize(vertices)) {
+    throw InputError(fmt::format("a face uses vertex {}, but the file has only {}", largestUsed, vertices.size()));
   }
-  if (faces.empty()) throw InputError("the file holds no triangles");
-  group.close(triangles);
-  object.close(triangles);
-  return vertices.append(faces);
+  group.close(triangles.size());
+  object.close(triangles.size());
+  return parsed;
 }
 
 }  // namespace coppice::detail

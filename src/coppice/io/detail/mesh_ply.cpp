@@ -4,16 +4,16 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/mesh_screening.hpp"
+#include "coppice/io/detail/mesh_formats.hpp"
 #include "coppice/io/detail/mesh_text.hpp"
 
 namespace coppice::detail {
 namespace {
 
-/// VTK counts a face's corners in one byte.
 constexpr std::int64_t mostPlyCorners = 255;
 
 struct Type {
@@ -37,13 +37,13 @@ constexpr std::array<Type, 8> types{{{"char", "int8", 1},
 constexpr std::string_view cornersName = "vertex_indices";
 
 struct Property {
-  std::string_view name;  ///< As VTK knows it. Empty for a property that holds no geometry.
+  std::string_view name;  ///< "x", "y", "z" or `cornersName`. Empty for a property that holds no geometry.
   const Type* type = nullptr;
   const Type* countType = nullptr;  ///< Set for a list.
 };
 
 struct Element {
-  std::string_view name;  ///< "vertex", "face", or empty for any other.
+  std::string_view name;  ///< "vertex", "face", "tristrips", or empty for any other.
   std::int64_t count = 0;
   std::vector<Property> properties;
 };
@@ -70,7 +70,8 @@ Property readProperty(const MeshLines& lines, std::string_view element) {
   const bool isList = lines.is(1, "list");
   if (lines.words().size() != (isList ? 5U : 3U)) lines.fail("a property needs a type and a name");
   if (!isList) return {element == "vertex" ? keywordAt(lines, 2, {"x", "y", "z"}) : "", typeAt(lines, 1)};
-  const bool holdsCorners = element == "face" && (lines.is(4, cornersName) || lines.is(4, "vertex_index"));
+  const bool holdsCorners =
+      (element == "face" || element == "tristrips") && (lines.is(4, cornersName) || lines.is(4, "vertex_index"));
   const Property list{holdsCorners ? cornersName : "", typeAt(lines, 3), typeAt(lines, 2)};
   if (list.countType->isReal() || (holdsCorners && list.type->isReal())) {
     lines.fail("a list's length and a face's corners must be whole numbers");
@@ -90,7 +91,8 @@ Header readHeader(MeshLines& lines) {
     if (lines.is(0, "format")) {
       header.format = keywordAt(lines, 1, {"ascii", "binary_little_endian", "binary_big_endian"});
     } else if (lines.is(0, "element") && lines.words().size() == 3) {
-      header.elements.push_back({keywordAt(lines, 1, {"vertex", "face"}), lines.integer(lines.words()[2])});
+      header.elements.push_back(
+          {keywordAt(lines, 1, {"vertex", "face", "tristrips"}), lines.integer(lines.words()[2])});
       if (header.elements.back().count < 0) lines.fail("an element's count is negative");
     } else if (lines.is(0, "property") && !header.elements.empty()) {
       header.elements.back().properties.push_back(readProperty(lines, header.elements.back().name));
@@ -119,39 +121,35 @@ std::int64_t requireElement(const Header& header, std::string_view name,
   return element->count;
 }
 
-std::string headerText(const Header& header) {
-  std::string text = fmt::format("ply\nformat {} 1.0\n", header.format);
-  for (const Element& element : header.elements) {
-    if (!element.name.empty()) text += fmt::format("element {} {}\n", element.name, element.count);
-    for (const Property& property : element.properties) {
-      if (property.name.empty()) continue;
-      const std::string list = property.countType != nullptr ? fmt::format("list {} ", property.countType->name) : "";
-      text += fmt::format("property {}{} {}\n", list, property.type->name, property.name);
-    }
-  }
-  return text + "end_header\n";
-}
-
-/// Steps through the values after the header, and copies those that hold geometry.
+/// Steps through the values after the header, and keeps those that hold geometry.
 class Body {
  public:
-  Body(MeshLines& lines, std::string_view format, std::int64_t vertexCount, std::string& output)
+  Body(MeshLines& lines, std::string_view format, std::int64_t vertexCount, ParsedMesh& parsed)
       : lines_(&lines),
         bytes_(lines.rest()),
         isText_(format == "ascii"),
-        isBigEndian_(format == "binary_big_endian"),
+        order_(format == "binary_big_endian" ? std::endian::big : std::endian::little),
         vertexCount_(vertexCount),
-        output_(&output) {}
+        parsed_(&parsed) {}
 
-  void copy(const Element& element) {
+  void read(const Element& element) {
     if (element.properties.empty()) return;
     for (std::int64_t record = 0; record < element.count; ++record) {
       if (isText_ && !lines_->next()) failTruncated();
       word_ = 0;
-      for (const Property& property : element.properties) copy(property);
-      if (!isText_) continue;
-      if (word_ < lines_->words().size()) fail("there are more values than the header lists");
-      if (!element.name.empty()) output_->back() = '\n';
+      if (element.name == "vertex") parsed_->mesh.vertices.emplace_back();
+      for (const Property& property : element.properties) {
+        if (property.name.empty()) {
+          skip(property);
+        } else if (element.name == "vertex") {
+          parsed_->mesh.vertices.back()[property.name[0] - 'x'] = takeReal(*property.type);
+        } else if (element.name == "face") {
+          readFace(property);
+        } else {
+          readStrips(property);
+        }
+      }
+      if (isText_ && word_ < lines_->words().size()) fail("there are more values than the header lists");
     }
   }
 
@@ -163,54 +161,73 @@ class Body {
   }
 
  private:
-  void copy(const Property& property) {
-    const bool keep = !property.name.empty();
-    if (property.countType == nullptr) {
-      const bool isRealText = isText_ && property.type->isReal();
-      const std::string_view value = take(*property.type, keep && !isRealText);
-      if (!keep || !isText_) return;
-      if (isRealText) {
-        lines_->copyReal(value, *output_);
-        *output_ += ' ';
-      } else {
-        lines_->integer(value);
-      }
-      return;
+  std::int64_t takeLength(const Property& list) {
+    const std::int64_t length = takeInteger(*list.countType);
+    if (length < 0) fail("a list's length is negative");
+    return length;
+  }
+
+  void skip(const Property& property) {
+    for (std::int64_t left = property.countType != nullptr ? takeLength(property) : 1; left > 0; --left) {
+      take(*property.type);
     }
-    const std::int64_t length = takeInteger(*property.countType, keep);
-    if (keep && (length < 3 || length > mostPlyCorners)) {
+  }
+
+  void addCorner(std::int64_t vertex) {
+    if (vertex < 0 || vertex >= vertexCount_) {
+      fail(fmt::format("a face uses vertex {}, but the file has only 0 to {}", vertex, vertexCount_ - 1));
+    }
+    corners_.push_back(static_cast<std::int32_t>(vertex));
+  }
+
+  void readFace(const Property& list) {
+    const std::int64_t length = takeInteger(*list.countType);
+    if (length < 3 || length > mostPlyCorners) {
       fail(fmt::format("a face needs 3 to {} corners, not {}", mostPlyCorners, length));
     }
-    if (length < 0) fail("a list's length is negative");
-    for (std::int64_t i = 0; i < length; ++i) {
-      if (!keep) {
-        take(*property.type, false);
-      } else if (const std::int64_t vertex = takeInteger(*property.type, true); vertex < 0 || vertex >= vertexCount_) {
-        fail(fmt::format("a face uses vertex {}, but the file has only 0 to {}", vertex, vertexCount_ - 1));
+    corners_.clear();
+    while (std::ssize(corners_) < length) addCorner(takeInteger(*list.type));
+    parsed_->addFace(corners_);
+  }
+
+  /// Each vertex makes a triangle with the two before it, which faces the other way than the last. -1 starts anew.
+  void readStrips(const Property& list) {
+    corners_.clear();
+    for (std::int64_t left = takeLength(list); left > 0; --left) {
+      const std::int64_t vertex = takeInteger(*list.type);
+      if (vertex == -1) {
+        corners_.clear();
+        continue;
       }
+      addCorner(vertex);
+      const std::size_t n = corners_.size();
+      if (n < 3) continue;
+      parsed_->mesh.triangles.push_back({corners_[n - 2 - n % 2], corners_[n - 3 + n % 2], corners_[n - 1]});
     }
   }
 
-  std::string_view take(const Type& type, bool keep) {
-    std::string_view value;
+  std::string_view take(const Type& type) {
     if (isText_) {
       if (word_ == lines_->words().size()) fail("there are fewer values than the header lists");
-      value = lines_->words()[word_++];
-    } else {
-      if (bytes_.size() < type.bytes) failTruncated();
-      value = bytes_.substr(0, type.bytes);
-      bytes_.remove_prefix(type.bytes);
+      return lines_->words()[word_++];
     }
-    if (keep) output_->append(value).append(isText_ ? " " : "");
-    return value;
+    if (bytes_.size() < type.bytes) failTruncated();
+    return std::exchange(bytes_, bytes_.substr(type.bytes)).substr(0, type.bytes);
   }
 
-  std::int64_t takeInteger(const Type& type, bool keep) {
-    const std::string_view value = take(type, keep);
+  double takeReal(const Type& type) {
+    if (!type.isReal()) return static_cast<double>(takeInteger(type));
+    const std::string_view value = take(type);
+    if (isText_) return lines_->real(value);
+    return type.bytes == 4 ? binaryNumber<float>(value, order_) : binaryNumber<double>(value, order_);
+  }
+
+  std::int64_t takeInteger(const Type& type) {
+    const std::string_view value = take(type);
     if (isText_) return lines_->integer(value);
     std::int64_t number = 0;
     for (std::size_t i = 0; i < type.bytes; ++i) {
-      number = number << 8 | static_cast<unsigned char>(value[isBigEndian_ ? i : type.bytes - 1 - i]);
+      number = number << 8 | static_cast<unsigned char>(value[order_ == std::endian::big ? i : type.bytes - 1 - i]);
     }
     const std::int64_t range = std::int64_t{1} << (8 * type.bytes);
     return type.isSigned() && number >= range / 2 ? number - range : number;
@@ -226,23 +243,26 @@ class Body {
   std::size_t word_ = 0;
   std::string_view bytes_;
   bool isText_;
-  bool isBigEndian_;
+  std::endian order_;
   std::int64_t vertexCount_;
-  std::string* output_;
+  ParsedMesh* parsed_;
+  std::vector<std::int32_t> corners_;
 };
 
 }  // namespace
 
-std::string screenPly(const std::string& bytes) {
+ParsedMesh parsePly(std::string_view bytes) {
   MeshLines lines(bytes);
   const Header header = readHeader(lines);
   const std::int64_t vertexCount = requireElement(header, "vertex", {"x", "y", "z"});
-  requireElement(header, "face", {cornersName});
-  std::string output = headerText(header);
-  Body body(lines, header.format, vertexCount, output);
-  for (const Element& element : header.elements) body.copy(element);
+  const bool hasStrips = std::ranges::any_of(
+      header.elements, [](const Element& element) { return element.name == "tristrips" && element.count > 0; });
+  requireElement(header, hasStrips ? "tristrips" : "face", {cornersName});
+  ParsedMesh parsed;
+  Body body(lines, header.format, vertexCount, parsed);
+  for (const Element& element : header.elements) body.read(element);
   body.expectEnd();
-  return output;
+  return parsed;
 }
 
 }  // namespace coppice::detail
