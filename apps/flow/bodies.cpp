@@ -7,20 +7,20 @@
 
 #include "coppice/core/text.hpp"
 #include "coppice/geometry/complement.hpp"
+#include "coppice/geometry/detail/boxes.hpp"
 #include "coppice/geometry/mesh_shape.hpp"
-#include "coppice/geometry/voxel_shape.hpp"
+#include "coppice/geometry/periodic_shape.hpp"
 #include "flow_case.hpp"
 #include "heat.hpp"
 #include "prescribed.hpp"
 #include "shapes.hpp"
+#include "wrapping.hpp"
 
 namespace coppice::flow {
 namespace {
 
 using detail::Setting;
 using detail::Value;
-
-bool isHollow(const Setting& entry) { return entry["inside"].orElse("solid").choice({"solid", "fluid"}) == "fluid"; }
 
 /// Along an axis on which the shape has no end, the middle of the domain.
 Point middleOf(const BoundingBox& bounds, const detail::Domain& domain) {
@@ -29,17 +29,6 @@ Point middleOf(const BoundingBox& bounds, const detail::Domain& domain) {
     if (!std::isfinite(middle[axis])) middle[axis] = domain.grid.bounds().center()[axis];
   }
   return middle;
-}
-
-/// The lesser extent across x within the domain. That along a cylinder is the domain's, and says nothing of the body.
-double widthOf(const BoundingBox& bounds, const Point& inside) {
-  if (std::isfinite(bounds.max.y) == std::isfinite(bounds.max.z)) return std::min(inside.y, inside.z);
-  return std::isfinite(bounds.max.y) ? inside.y : inside.z;
-}
-
-/// A default of 0 stays out of the scenario, which would refuse it.
-double positiveOr(const Setting& key, double fallback) {
-  return key.exists() || fallback > 0 ? key.orElse(fallback).positive() : 0;
 }
 
 Formula<Point> readSpin(const Setting& spin, int dimensions) {
@@ -65,10 +54,11 @@ Formula<Point> readSurfaceVelocity(const Setting& entry, int dimensions) {
 }
 
 /// A bounded number of them. For a staircase, the corners of the part of its bounding box that is in the domain.
-std::vector<Point> pointsOn(const Shape& shape, const BoundingBox& clipped, const detail::Domain& domain) {
+std::vector<Point> pointsOn(const Shape& shape, const BoundingBox& tile, const detail::Domain& domain) {
+  const BoundingBox clipped = detail::intersection(shape.bounds(), tile);
   const Point size = clipped.max - clipped.min;
   const double edge = std::max(domain.grid.spacing, std::max({size.x, size.y, size.z}) / 32);
-  const std::vector<Point> vertices = shape.triangles(domain.grid.bounds(), edge).vertices;
+  const std::vector<Point> vertices = shape.triangles(tile, edge).vertices;
   constexpr std::size_t most = 1024;
   std::vector<Point> points;
   for (std::size_t i = 0; i < vertices.size(); i += 1 + vertices.size() / most) points.push_back(vertices[i]);
@@ -80,94 +70,76 @@ std::vector<Point> pointsOn(const Shape& shape, const BoundingBox& clipped, cons
   return points;
 }
 
-void addBody(const Setting& entry, const std::shared_ptr<const Shape>& shape, FlowCase& flowCase) {
-  const detail::Domain& domain = flowCase.domain;
-  BodyReference reference{.name = entry["name"].text(),
-                          .entry = entry,
-                          .shapeKey = shapeKeyOf(entry),
-                          .bounds = shape->bounds(),
-                          .isHollow = isHollow(entry)};
-  const BoundingBox box = domain.grid.bounds();
-  const BoundingBox clipped{componentMax(reference.bounds.min, box.min), componentMin(reference.bounds.max, box.max)};
-  const Point inside = clipped.max - clipped.min;
-  if (std::min({inside.x, inside.y, inside.z}) < 0) refusePlacement(reference, domain, "lies outside the domain");
-
-  const Value middle = Value::vector(middleOf(reference.bounds, domain), domain.dimensions);
-  const lbm::Body body{.shape = reference.isHollow ? std::make_shared<Complement>(shape) : shape,
-                       .torqueCenter = entry["torque_center"].orElse(middle).point(domain.dimensions),
-                       .velocity = readSurfaceVelocity(entry, domain.dimensions),
-                       .wallModel = entry["wall_model"].orElse("none").choice({"none", "log"}) == "log",
-                       .heat = readHeatCondition(entry, flowCase)};
-  if (!body.velocity.isZero() || body.heat.temperature || body.heat.flux) {
-    reference.surfacePoints = pointsOn(*shape, clipped, domain);
+/// Sheets that each span the domain, one above another, bound a channel: the upper is no ground.
+void unstackGrounds(std::vector<BodyReference>& bodies, const Surroundings& around, const Log& log) {
+  std::vector<BodyReference*> grounds;
+  for (BodyReference& body : bodies) {
+    const auto* const mesh = dynamic_cast<const MeshShape*>(body.outline.get());
+    if (mesh != nullptr && mesh->isGround() && body.entry["open_mesh"].value().line == Value::computed)
+      grounds.push_back(&body);
   }
-  if (const auto* const mesh = dynamic_cast<const MeshShape*>(shape.get())) {
-    reference.ends = domain.dimensions == 2 ? endsOfSection(mesh->vesselEnds()) : mesh->vesselEnds();
+  if (grounds.size() < 2) return;
+  for (BodyReference* const body : grounds) {
+    body->entry["open_mesh"].replace("sheet");
+    log.info("note: " + body->shapeKey.about("is a sheet after all, as another spans the domain too"));
+    body->outline = readShape(body->entry, &around, log);
+    body->bounds = body->outline->bounds();
   }
-  const auto* const voxels = dynamic_cast<const VoxelShape*>(shape.get());
-  const double frontalArea =
-      voxels != nullptr ? voxels->frontalArea(box, Communicator::world()) : shape->frontalArea(box);
-  reference.area = positiveOr(entry["reference_area"], frontalArea / domain.depth());
-  reference.length = domain.dimensions == 2 ? reference.area : widthOf(reference.bounds, inside);
-  reference.blockage = frontalArea / (domain.size().y * domain.size().z);
-  flowCase.problem.bodies.push_back(body);
-  flowCase.bodies.push_back(std::move(reference));
 }
 
-/// Fills in what [domain] leaves out.
-void frameDomain(const Setting& table, const PlacedShape& placed) {
-  if (placed.voxelEdge && !table["cells"].exists()) table["spacing"].orElse(*placed.voxelEdge);
-  if (table["max"].exists()) return;
-  const BoundingBox bounds = placed.shape->bounds();
-  for (int axis = 0; axis < placed.dimensions; ++axis) {
-    if (!std::isfinite(bounds.max[axis])) table["max"].refuse("is missing, and a cylinder has no ends to set it");
+lbm::Body bodyOf(BodyReference& reference, const FlowCase& flowCase) {
+  const detail::Domain& domain = flowCase.domain;
+  const Setting& entry = reference.entry;
+  if (!detail::overlap(reference.bounds, reference.tile)) refusePlacement(reference, domain, "lies outside the domain");
+
+  const Value middle = Value::vector(middleOf(reference.bounds, domain), domain.dimensions);
+  lbm::Body body{.shape = reference.outline,
+                 .torqueCenter = entry["torque_center"].orElse(middle).point(domain.dimensions),
+                 .velocity = readSurfaceVelocity(entry, domain.dimensions),
+                 .wallModel = entry["wall_model"].orElse("none").choice({"none", "log"}) == "log",
+                 .heat = readHeatCondition(entry, flowCase)};
+  if (!body.velocity.isZero() || body.heat.temperature || body.heat.flux) {
+    reference.surfacePoints = pointsOn(*body.shape, reference.tile, domain);
   }
-  table["min"].orElse(Value::vector(bounds.min, placed.dimensions));
-  table["max"].replace(Value::vector(bounds.max, placed.dimensions));
+  if (reference.wraps != std::array<bool, 3>{}) {
+    const auto wrapped = std::make_shared<PeriodicShape>(body.shape, reference.tile, reference.wraps);
+    body.shape = wrapped;
+    body.middle = reference.tile.center();
+    if (entry["spin"].exists()) {
+      body.velocity = {
+          [wrapped, spin = body.velocity](const Point& at, double t) { return spin(wrapped->inTile(at), t); },
+          dependenceOf(body.velocity)};
+    }
+  }
+  if (reference.isHollow) body.shape = std::make_shared<Complement>(body.shape);
+  if (const auto* const mesh = dynamic_cast<const MeshShape*>(reference.outline.get())) {
+    reference.ends = domain.dimensions == 2 ? endsOfSection(mesh->vesselEnds()) : mesh->vesselEnds();
+  }
+  return body;
 }
 
 }  // namespace
-
-FramingBody readFramedDomain(const Setting& scenario, const Log& log, FlowCase& flowCase) {
-  const Setting table = scenario["domain"];
-  detail::checkDomainKeys(table);
-  const std::vector<Setting> entries =
-      scenario["body"].namedEntries({"name", "sphere", "cylinder", "box", "mesh", "groups", "voxels", "scale", "rotate",
-                                     "translate", "inside", "velocity", "spin", "wall_model", "temperature",
-                                     "heat_flux", "torque_center", "reference_area", "reference_velocity"});
-  if (std::ssize(entries) > lbm::FlowProblem::maxBodies) {
-    scenario["body"].refuse(fmt::format("may have at most {} entries", lbm::FlowProblem::maxBodies));
-  }
-  const bool hasExtent = table["max"].exists();
-  const bool hasSpacing = table["spacing"].exists() || table["cells"].exists();
-  const auto frame = std::ranges::find_if(entries, [&](const Setting& entry) {
-    return shapeKeyOf(entry).key() == "voxels" ? !hasExtent || !hasSpacing : !hasExtent && isHollow(entry);
-  });
-  FramingBody framing;
-  if (frame != entries.end()) {
-    const PlacedShape placed = readShape(*frame, nullptr, log);
-    frameDomain(table, placed);
-    if ((*frame)["mesh"].exists() || (*frame)["voxels"].exists()) framing = {(*frame)["name"].text(), placed.shape};
-  }
-  flowCase.domain = detail::readDomain(table, log);
-  return framing;
-}
 
 bool hasVoxelBody(const Setting& list) {
   return std::ranges::any_of(list.items(), [](const Setting& entry) { return shapeKeyOf(entry).key() == "voxels"; });
 }
 
 void readBodies(const Setting& list, const FramingBody& framing, const Log& log, FlowCase& flowCase) {
+  const Surroundings around{flowCase.domain, flowCase.problem.faces};
   for (const Setting& entry : list.items()) {
-    const bool isRead = entry["name"].text() == framing.name;
-    addBody(entry, isRead ? framing.shape : readShape(entry, &flowCase.domain, log).shape, flowCase);
+    const std::string name = entry["name"].text();
+    const std::shared_ptr<const Shape> shape = name == framing.name ? framing.shape : readShape(entry, &around, log);
+    flowCase.bodies.push_back({.name = name,
+                               .entry = entry,
+                               .shapeKey = shapeKeyOf(entry),
+                               .outline = shape,
+                               .bounds = shape->bounds(),
+                               .tile = flowCase.domain.grid.bounds(),
+                               .isHollow = isHollow(entry)});
   }
-}
-
-void chooseBodyVelocities(FlowCase& flowCase) {
-  for (BodyReference& body : flowCase.bodies) {
-    body.velocity = positiveOr(body.entry["reference_velocity"], flowCase.units.referenceVelocity);
-  }
+  unstackGrounds(flowCase.bodies, around, log);
+  wrapBodies(flowCase.bodies, flowCase.domain);
+  for (BodyReference& reference : flowCase.bodies) flowCase.problem.bodies.push_back(bodyOf(reference, flowCase));
 }
 
 void refusePlacement(const BodyReference& body, const detail::Domain& domain, const std::string& fault) {

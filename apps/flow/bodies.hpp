@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "coppice/core/log.hpp"
 #include "coppice/geometry/shape.hpp"
 #include "coppice/geometry/vessel_end.hpp"
+#include "framing.hpp"
 
 namespace coppice::flow {
 
@@ -19,12 +21,15 @@ struct BodyReference {
   std::string name;
   detail::Setting entry;
   detail::Setting shapeKey;
-  BoundingBox bounds;     ///< Of its surface.
+  std::shared_ptr<const Shape> outline;  ///< As it was placed: neither wrapped nor hollow.
+  BoundingBox bounds;                    ///< Of its outline.
+  BoundingBox tile;  ///< The domain, moved along the axes on which the body wraps, so that the body is in its middle.
+  std::array<bool, 3> wraps{};
   bool isHollow = false;  ///< The fluid is inside it.
   double area = 0;        ///< In 2-D, per metre of depth.
   double velocity = 0;    ///< 0 if nothing drives the flow.
   double length = 0;      ///< Its width across the stream, for the Reynolds and Strouhal numbers.
-  double blockage = 0;    ///< The share of the domain's section across x that it covers.
+  double blockage = 0;    ///< The share of the domain's section across the wind that it covers.
   /// Where its velocity and temperature are sampled, if it has any.
   std::vector<Point> surfacePoints;
   /// Of a mesh with the fluid inside it, largest first. In 2-D, those of its section.
@@ -33,22 +38,13 @@ struct BodyReference {
   bool isVoxels() const { return shapeKey.key() == "voxels"; }
 };
 
-/// A mesh or a volume that was read to set the domain, so that it is not read again.
-struct FramingBody {
-  std::string name;
-  std::shared_ptr<const Shape> shape;
-};
-
-/// From [domain], whose extent and spacing a [[body]] may set.
-FramingBody readFramedDomain(const detail::Setting& scenario, const Log& log, FlowCase& flowCase);
-
 bool hasVoxelBody(const detail::Setting& list);
 
-/// From the [[body]] entries. The coefficients' velocities wait for `chooseBodyVelocities`.
+/// From the [[body]] entries. Their areas and widths wait for `measureBodies`.
 void readBodies(const detail::Setting& list, const FramingBody& framing, const Log& log, FlowCase& flowCase);
 
-/// Once the units are chosen.
-void chooseBodyVelocities(FlowCase& flowCase);
+/// Sets each body's area, length and blockage, as seen along the wind.
+void measureBodies(FlowCase& flowCase);
 
 /// Throws the InputError for a body that does not suit the grid: `fault`, its bounding box, and the usual cause.
 [[noreturn]] void refusePlacement(const BodyReference& body, const detail::Domain& domain, const std::string& fault);

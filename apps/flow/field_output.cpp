@@ -38,7 +38,7 @@ constexpr std::array<NamedQuantity, 8> quantities{{{"velocity", Quantity::veloci
                                                    {"average_pressure", Quantity::averagePressure, 1, "Pa"},
                                                    {"solid", Quantity::solid, 1, ""}}};
 
-/// The bodies with their wakes along x, and a Q that is a share of (speed / width)², by the widest.
+/// The bodies with their wakes along the wind, and a Q that is a share of (speed / width)², by the widest.
 detail::ViewOffer::Vortices usualVortices(const FlowCase& flowCase) {
   const BoundingBox domain = flowCase.domain.grid.bounds();
   BoundingBox box = detail::emptyBox;
@@ -46,7 +46,9 @@ detail::ViewOffer::Vortices usualVortices(const FlowCase& flowCase) {
   for (const BodyReference& body : flowCase.bodies) {
     if (body.isHollow || body.isVoxels()) continue;
     const Point margin = Point{0.75, 0.75, 0.75} * body.length;
-    box = detail::joined(box, {body.bounds.min - margin, body.bounds.max + margin + Point{5 * body.length, 0, 0}});
+    const BoundingBox around{body.bounds.min - margin, body.bounds.max + margin};
+    const Point wake = 5 * body.length * flowCase.wind.direction;
+    box = detail::joined(detail::joined(box, around), {around.min + wake, around.max + wake});
     width = std::max(width, body.length);
   }
   if (width == 0) {

@@ -5,7 +5,10 @@
 #include "coppice/app/detail/block_shape.hpp"
 #include "coppice/app/detail/memory_check.hpp"
 #include "coppice/app/detail/restart.hpp"
+#include "coppice/lbm/detail/flow_planner.hpp"
 #include "prescribed.hpp"
+#include "refinement.hpp"
+#include "surface_output.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -54,9 +57,8 @@ lbm::FlowPlan planUniform(const detail::Invocation& invocation, FlowCase& flowCa
   return plan();
 }
 
-lbm::FlowPlan planRefined(const detail::Invocation& invocation, const FlowCase& flowCase) {
+void requireFixedRegionsFit(const detail::Invocation& invocation, const FlowCase& flowCase, const Cell& blockCells) {
   const lbm::FlowProblem& problem = flowCase.problem;
-  const Cell blockCells = detail::chooseRefinedBlockCells(invocation, flowCase.domain);
   // The plan puts the ball around each opening on the finest level.
   detail::RefineSettings fixed = flowCase.refine;
   for (const lbm::Opening& opening : problem.openings) {
@@ -66,6 +68,17 @@ lbm::FlowPlan planRefined(const detail::Invocation& invocation, const FlowCase& 
                              }});
   }
   detail::requireRegionsFit(invocation, flowCase.domain, fixed, blockCells, lbm::bytesPerCell(problem));
+}
+
+lbm::FlowPlan planRefined(const detail::Invocation& invocation, FlowCase& flowCase) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  const Cell blockCells = detail::chooseRefinedBlockCells(invocation, flowCase.domain);
+  // The region around one body may reach another.
+  for (bool grew = true; grew;) {
+    requireFixedRegionsFit(invocation, flowCase, blockCells);
+    const lbm::detail::FlowPlanner planner(problem, invocation.world, blockCells);
+    grew = refineCutBodies(flowCase, planner.fixedTrees(), invocation.log);
+  }
   return lbm::planFlow(problem, invocation.world, blockCells,
                        invocation.restart ? invocation.restart->splitRule() : SplitRule());
 }
@@ -79,6 +92,9 @@ lbm::FlowPlan layOut(const detail::Invocation& invocation, FlowCase& flowCase) {
   requireConnectedPath(invocation, flowCase, plan.forest);
   const double recordBytes = recordBytesPerBlock(flowCase, plan);
   plan.bytes += plan.forest.localBlockCount() * recordBytes;
+  if (flowCase.writesSurface && invocation.world.rank() == 0 && !invocation.resources.device.isGpu()) {
+    plan.bytes += surfaceOutputBytes(flowCase);
+  }
   if (!refines) {
     detail::requireBytesFit(invocation, flowCase.domain, plan.bytes);
     return plan;

@@ -42,7 +42,7 @@ struct Facet {
   bool canBeWet(const Grid& grid) const {
     const BoundingBox box = grid.bounds();
     const Point gap = componentMin(center - box.min, box.max - center);
-    return area > 0 && std::min({gap.x, gap.y, gap.z}) > 1e-9 * grid.spacing;
+    return area > 0 && std::min({gap.x, gap.y, gap.z}) > 1e-6 * grid.spacing;
   }
 
   Point center;
@@ -188,9 +188,28 @@ void writeSurfaceLoads(const std::filesystem::path& file, const FlowCase& flowCa
   surface.write(file);
 }
 
+double surfaceOutputBytes(const FlowCase& flowCase) {
+  // Measured: a triangle with its half of a vertex, in our lists, in VTK's and in the file's text.
+  constexpr double bytesPerTriangle = 250;
+  const Grid grid = gridOfLevel(flowCase.domain.grid, flowCase.resolvingLevel);
+  double triangles = 0;
+  for (const BodyReference& body : flowCase.bodies) {
+    const BoundingBox part = detail::intersection(body.bounds, body.tile);
+    const double edge = std::max(grid.spacing, detail::lengthOf(part.max - part.min) / 16);
+    const TriangleMesh coarse = body.outline->triangles(body.tile, edge);
+    const double cells =
+        coarse.area() / (flowCase.domain.dimensions == 2 ? flowCase.domain.depth() : grid.spacing) / grid.spacing;
+    triangles += std::max(static_cast<double>(coarse.triangles.size()), 3 * cells);
+  }
+  return bytesPerTriangle * triangles;
+}
+
 double wettedArea(const FlowCase& flowCase, std::size_t body) {
   const Grid& grid = flowCase.domain.grid;
-  const TriangleMesh mesh = flowCase.problem.bodies.at(body).shape->triangles(grid.bounds(), grid.spacing);
+  // A small sphere needs triangles smaller than the cells.
+  const BoundingBox bounds = flowCase.bodies.at(body).bounds;
+  const double edge = std::min(grid.spacing, detail::lengthOf(bounds.max - bounds.min) / 16);
+  const TriangleMesh mesh = flowCase.problem.bodies.at(body).shape->triangles(grid.bounds(), edge);
   double area = 0;
   for (const Triangle& triangle : mesh.triangles) {
     if (const Facet facet(mesh, triangle); facet.canBeWet(grid)) area += facet.area;

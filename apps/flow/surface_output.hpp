@@ -14,6 +14,9 @@ namespace coppice::flow {
 void writeSurfaceLoads(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,
                        std::span<const lbm::SurfaceSample> samples);
 
+/// About what `writeSurfaceLoads` takes at its peak.
+double surfaceOutputBytes(const FlowCase& flowCase);
+
 /// Of a body within the domain, without what lies in the domain's faces. 0 for a staircase.
 double wettedArea(const FlowCase& flowCase, std::size_t body);
 

@@ -6,6 +6,7 @@
 #include "coppice/app/detail/scenario_file.hpp"
 #include "coppice/app/detail/toml_text.hpp"
 #include "coppice/core/error.hpp"
+#include "support/random.hpp"
 #include "support/testing.hpp"
 
 namespace coppice::test {
@@ -146,10 +147,28 @@ detail::Domain domainOf(const std::string& keys) {
 }
 
 TEST(Domain, GrowsToWholeCellsButNotForRoundOff) {
-  EXPECT_EQ(domainOf("max = [2.5, 0.41, 0.412]\nspacing = 0.005").grid.cells, (Cell{500, 82, 83}));
+  EXPECT_EQ(domainOf("max = [2.5, 0.41, 0.412]\nspacing = 0.005\ngrow = ['z_max']").grid.cells, (Cell{500, 82, 83}));
   EXPECT_EQ(domainOf("max = [1.01, 0.37, 0.13]\ncells = [101, 37, 13]").grid.cells, (Cell{101, 37, 13}));
   EXPECT_THAT([] { domainOf("max = [2, 1, 1]\ncells = [10, 10, 10]"); }, refusedWith("10 x 5 x 5 would"));
   EXPECT_THAT([] { domainOf("min = [0, 1]\nmax = [1, 1]\nspacing = 1"); }, refusedWith("along y"));
+}
+
+TEST(Domain, KeepsItsFacesAndFitsTheSpacing) {
+  Random random(7);
+  for (int trial = 0; trial < 200; ++trial) {
+    const Point length = random.cell(300, 6000).as<double>();
+    const std::string keys = "max = [" + std::to_string(length.x) + "," + std::to_string(length.y) + "," +
+                             std::to_string(length.z) + "]\nspacing = 100\n";
+    const detail::Domain gap = domainOf(keys + "grow = ['x_max', 'z_min']");
+    EXPECT_NEAR(gap.size().y, length.y, 1e-9);
+    EXPECT_EQ(gap.grid.cells.y, std::ceil(length.y / 100));
+    EXPECT_NEAR(gap.grid.bounds().max.z, length.z, 1e-9);
+    const detail::Domain box = domainOf(keys);
+    EXPECT_LE(box.grid.spacing, 100.01);
+    for (int axis = 0; axis < 3; ++axis) EXPECT_NEAR(box.size()[axis] / length[axis], 1, 0.012) << keys;
+  }
+  const std::string onMap = "min = [402000.1, 5812000.7]\nmax = [402000.4, 5812000.9]\nspacing = 0.01";
+  EXPECT_EQ(domainOf(onMap).grid.cells, (Cell{30, 20, 1}));
 }
 
 TEST(Domain, OfTwoNumbersIsOnePeriodicCellDeep) {

@@ -33,7 +33,7 @@ TriangleMesh tubeMesh(double radius, double half, double slope, bool capped) {
 
 double distanceOf(const Point& a, const Point& b) { return std::sqrt(dot(a - b, a - b)); }
 
-OpenParts byShape() { return {PartKind::automatic, test::cubeGrid(1).bounds(), {2}, test::cubeGrid(1).bounds()}; }
+OpenParts byShape() { return {PartKind::automatic, test::cubeGrid(1).bounds(), {2}, 0.1, test::cubeGrid(1).bounds()}; }
 
 TEST(Vessel, HasItsEndsAtAnyAngleOpenOrCapped) {
   std::mt19937 random(11);
@@ -135,6 +135,7 @@ TEST(OpenParts, ASheetThatSpansTheSpaceIsGround) {
     EXPECT_EQ(voxels(MeshShape(mesh, {}, byShape()), grid), expected);
   }
   EXPECT_EQ(MeshShape(valley, {}, byShape()).defects(), "");
+  EXPECT_EQ(voxels(MeshShape(valley, {.translation = {0, 0.08, 0}}, byShape()), grid), expected);
   EXPECT_FALSE(MeshShape(valley, {.scale = 0.7}, byShape()).isGround());
 }
 

@@ -40,7 +40,10 @@ TriangleMesh checkedAndPlaced(TriangleMesh mesh, const Placement& placement) {
 struct MeshShape::Parts {
   Parts(TriangleMesh mesh, const OpenParts& rule)
       : bounds(mesh.bounds()), settled(detail::settleOpenParts(std::move(mesh), rule)), voxelizer(surface) {
-    if (const auto up = surface.upAxis()) bounds.min[*up] = std::min(bounds.min[*up], rule.space.min[*up]);
+    const std::optional<int> up = surface.upAxis();
+    if (!up) return;
+    bounds = detail::joined(bounds, surface.topology().mesh.bounds());
+    bounds.min[*up] = std::min(bounds.min[*up], rule.space.min[*up]);
   }
 
   BoundingBox bounds;

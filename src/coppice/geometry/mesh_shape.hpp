@@ -27,6 +27,7 @@ struct OpenParts {
   Kind kind = Kind::bridged;
   BoundingBox space{};  ///< The domain. Ground reaches down to its bottom.
   std::vector<int> upAxes{};
+  double slack = 0;     ///< Ground may end so far short of the sides of `space`, and is stretched to them.
   BoundingBox reach{};  ///< Where the fluid can enter the mouth of a duct.
 };
 

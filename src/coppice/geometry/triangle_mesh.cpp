@@ -12,4 +12,11 @@ BoundingBox TriangleMesh::bounds() const {
   return box;
 }
 
+double TriangleMesh::area() const {
+  double sum = 0;
+  for (const auto& [a, b, c] : triangles)
+    sum += detail::lengthOf(cross(vertices[b] - vertices[a], vertices[c] - vertices[a]));
+  return sum / 2;
+}
+
 }  // namespace coppice

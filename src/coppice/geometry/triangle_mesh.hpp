@@ -25,6 +25,7 @@ struct TriangleMesh {
 
   /// The box around the vertices that triangles use. With no triangle, `min` exceeds `max`.
   BoundingBox bounds() const;
+  double area() const;
 };
 
 /// The triangles in the groups that match a pattern, in which `*` stands for any text and `?` for one character.

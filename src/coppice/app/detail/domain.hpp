@@ -37,7 +37,8 @@ void checkDomainKeys(const Setting& table);
 
 Cell readBlockCells(const Setting& key, int dimensions);
 
-Domain readDomain(const Setting& table, const Log& log);
+/// Where a length is no whole number of cells, one of `movableFaces` moves out. With none, the spacing gives way.
+Domain readDomain(const Setting& table, const Log& log, const Words& movableFaces = {});
 
 /// The keys of [boundary]. A face's number is its place here.
 inline constexpr std::array faceKeys{"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};

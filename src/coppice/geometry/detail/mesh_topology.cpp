@@ -203,6 +203,22 @@ void mergeVertices(TriangleMesh& mesh) {
   }
 }
 
+std::vector<std::int32_t> connectedParts(TriangleMesh& mesh) {
+  mergeVertices(mesh);
+  std::vector<std::int32_t> parts(mesh.vertices.size());
+  std::iota(parts.begin(), parts.end(), 0);
+  const auto rootOf = [&](std::int32_t vertex) {
+    while (parts[vertex] != vertex) vertex = parts[vertex] = parts[parts[vertex]];
+    return vertex;
+  };
+  for (const auto& [a, b, c] : mesh.triangles) {
+    const std::array roots{rootOf(a), rootOf(b), rootOf(c)};
+    for (const std::int32_t root : roots) parts[root] = std::ranges::min(roots);
+  }
+  for (std::int32_t& part : parts) part = parts[part];
+  return parts;
+}
+
 MeshTopology findTopology(TriangleMesh mesh) {
   MeshTopology topology{.mesh = std::move(mesh)};
   mergeVertices(topology.mesh);

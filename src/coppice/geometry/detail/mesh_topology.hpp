@@ -41,6 +41,9 @@ struct MeshTopology {
 /// Gives identical vertices one index.
 void mergeVertices(TriangleMesh& mesh);
 
+/// Merges the vertices, and gives for each the lowest one that triangles join it to.
+std::vector<std::int32_t> connectedParts(TriangleMesh& mesh);
+
 MeshTopology findTopology(TriangleMesh mesh);
 
 }  // namespace coppice::detail

@@ -121,10 +121,12 @@ SettledMesh asVessel(TriangleMesh given) {
 
 /// Whether a line along `up` meets the open parts an odd number of times from nearly anywhere in the space, and meets
 /// them within it from somewhere.
-bool spans(const Surface& surface, const BoundingBox& space, int up) {
-  constexpr std::int64_t samples = 32;
-  const Point size = space.max - space.min;
-  RayBundle rays{.lattice = {space.min, size / samples}, .axis = up};
+bool spans(const Surface& surface, const OpenParts& rule, int up) {
+  constexpr std::int64_t samples = 128;
+  const Point size = rule.space.max - rule.space.min;
+  Point inset = componentMin(Point{1, 1, 1} * rule.slack, size / 4.0);
+  inset[up] = 0;
+  RayBundle rays{.lattice = {rule.space.min + inset, (size - 2.0 * inset) / samples}, .axis = up};
   for (int axis = 0; axis < 3; ++axis) {
     rays.cells.min[axis] = 0;
     rays.cells.max[axis] = axis == up ? 0 : samples - 1;
@@ -139,10 +141,29 @@ bool spans(const Surface& surface, const BoundingBox& space, int up) {
   return isWithin && static_cast<double>(std::ranges::count(odd, true)) >= 0.98 * static_cast<double>(odd.size());
 }
 
-SettledMesh asGround(Surface surface, const BoundingBox& space, int up) {
+/// Moves the outermost vertices of ground that ends short of the sides of a space out to them.
+bool stretchToSides(TriangleMesh& mesh, const BoundingBox& space, int up, double slack) {
+  const BoundingBox bounds = mesh.bounds();
+  bool moved = false;
+  for (const int axis : {(up + 1) % 3, (up + 2) % 3}) {
+    const double length = space.max[axis] - space.min[axis];
+    const auto stretch = [&](double end, double side, double gap) {
+      if (gap <= 0 || gap > slack + 0.03 * length) return;
+      moved = true;
+      for (Point& vertex : mesh.vertices) {
+        if (std::abs(vertex[axis] - end) < 1e-5 * length) vertex[axis] = side;
+      }
+    };
+    stretch(bounds.min[axis], space.min[axis], bounds.min[axis] - space.min[axis]);
+    stretch(bounds.max[axis], space.max[axis], space.max[axis] - bounds.max[axis]);
+  }
+  return moved;
+}
+
+SettledMesh asGround(Surface surface, const OpenParts& rule, int up) {
   MeshDefects defects = surface.topology().defects;
   std::vector<Rim> holes;
-  const Point size = space.max - space.min;
+  const Point size = rule.space.max - rule.space.min;
   for (Rim& rim : openRims(surface.topology())) {
     if (rim.radius > 0.25 * std::max(size[(up + 1) % 3], size[(up + 2) % 3])) {
       excuseEdges(rim, defects);
@@ -150,7 +171,10 @@ SettledMesh asGround(Surface surface, const BoundingBox& space, int up) {
       holes.push_back(std::move(rim));
     }
   }
-  if (!holes.empty()) surface = Surface(findTopology(withCaps(surface.topology(), holes)));
+  TriangleMesh mended = withCaps(surface.topology(), holes);
+  if (stretchToSides(mended, rule.space, up, rule.slack) || !holes.empty()) {
+    surface = Surface(findTopology(std::move(mended)));
+  }
   surface.makeGround(up);
   return {std::move(surface), defects};
 }
@@ -218,8 +242,7 @@ SettledMesh settleOpenParts(TriangleMesh mesh, const OpenParts& rule) {
     return {std::move(surface), defects};
   }
   for (const int up : rule.upAxes) {
-    if (rule.kind == Kind::ground || spans(surface, rule.space, up))
-      return asGround(std::move(surface), rule.space, up);
+    if (rule.kind == Kind::ground || spans(surface, rule, up)) return asGround(std::move(surface), rule, up);
   }
   return withDuctsAsSheets(std::move(surface), rule.reach);
 }

@@ -14,8 +14,11 @@ namespace {
 
 /// In edges. It leaves the diagonal of a square whole.
 constexpr double longestSide = 1.5;
-/// In radians. It keeps a small sphere round.
-constexpr double longestArc = 0.2;
+
+/// In radians. It keeps a sphere round, unless that is only a few edges wide: thousands of those cost too much.
+double longestArc(double edgesPerRadius) {
+  return std::min(longestSide / edgesPerRadius, std::clamp(0.8 / edgesPerRadius, 0.2, 1.05));
+}
 
 /// Rotates the corners so that the longest side joins the first two, and returns its length.
 double putLongestSideFirst(std::array<Point, 3>& corners) {
@@ -78,7 +81,7 @@ void Tessellation::addSpherical(const Point& center, double radius, const std::a
   const double arc = putLongestSideFirst(turned);
   const auto [a, b, c] = turned;
   const std::array corners{center + a * radius, center + b * radius, center + c * radius};
-  if (arc <= std::min(longestArc, longestSide * edge_ / radius)) {
+  if (arc <= longestArc(radius / edge_)) {
     add(corners);
     return;
   }

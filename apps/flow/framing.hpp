@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "coppice/app/detail/setting.hpp"
+#include "coppice/core/log.hpp"
+#include "coppice/geometry/shape.hpp"
+
+namespace coppice::flow {
+
+struct FlowCase;
+
+/// A mesh or a volume that was read to set the domain, so that it is not read again.
+struct FramingBody {
+  std::string name;
+  std::shared_ptr<const Shape> shape;
+};
+
+/// From [domain], whose extent and spacing a [[body]] may set.
+FramingBody readFramedDomain(const detail::Setting& scenario, const Log& log, FlowCase& flowCase);
+
+}  // namespace coppice::flow

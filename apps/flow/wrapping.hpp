@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "bodies.hpp"
+#include "coppice/app/detail/domain.hpp"
+
+namespace coppice::flow {
+
+/// Sets the `tile` and `wraps` of each body that crosses a periodic face, from its `bounds`.
+void wrapBodies(std::vector<BodyReference>& bodies, const detail::Domain& domain);
+
+}  // namespace coppice::flow
