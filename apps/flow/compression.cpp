@@ -19,43 +19,42 @@ constexpr double largestQuietCompression = 0.03;
 constexpr double impossibleCompression = 0.8;
 constexpr double largestQuietDrift = 0.02;
 
-double compressionBy(double pressure, const lbm::FlowProblem& problem) {
-  return 3 * pressure / problem.density * std::pow(problem.timeStep / problem.grid.spacing, 2);
-}
-
 std::string densityRemedy(const FlowCase& flowCase, double compression) {
   const double step = flowCase.problem.timeStep * std::sqrt(largestDefaultCompression / compression);
-  const double speed = flowCase.units.referenceVelocity * step / flowCase.problem.grid.spacing;
-  return fmt::format("method.{} = {:.2g} would keep that to about {:g}%", speed > 0 ? "lattice_velocity" : "time_step",
-                     speed > 0 ? speed : step, 100 * largestDefaultCompression);
+  return fmt::format("{} would keep that to about {:g}%", stepSetting(flowCase, step), 100 * largestDefaultCompression);
 }
 
-/// The key of the prescribed pressure that lies farthest from 0, and how far.
-std::pair<Setting, double> largestPressure(const Setting& scenario, const FlowCase& flowCase) {
+/// Of the prescribed pressures, as the lattice bears them.
+Setting keyOfLargestPressure(const Setting& scenario, const FlowCase& flowCase) {
   const detail::Domain& domain = flowCase.domain;
   const lbm::FlowProblem& problem = flowCase.problem;
   std::pair largest{scenario["fluid"]["pressure"],
-                    sample(problem.initialPressure, domain.grid.bounds(), domain, 0, 0).magnitude()};
+                    sample(initialLatticePressure(problem), domain.grid.bounds(), domain, 0, 0).magnitude()};
   for (const Boundary& boundary : boundariesOf(flowCase)) {
     if (!boundary.pressure) continue;
     const double pressure = boundary.sample(*boundary.pressure, 0, flowCase.timeAt(flowCase.steps)).magnitude();
     if (pressure > largest.second) largest = {boundary.entry.value()["pressure"], pressure};
   }
-  return largest;
+  return largest.first;
 }
 
 }  // namespace
 
+double compressionBy(double pressure, const lbm::FlowProblem& problem) {
+  return 3 * pressure / problem.density * std::pow(problem.timeStep / problem.grid.spacing, 2);
+}
+
 void checkCompression(const Setting& scenario, const FlowCase& flowCase, const Log& log) {
   const lbm::FlowProblem& problem = flowCase.problem;
-  const auto [key, pressure] = largestPressure(scenario, flowCase);
-  const double prescribed = compressionBy(pressure, problem);
-  const double expected = compressionBy(estimateDrive(flowCase, flowCase.timeAt(flowCase.steps)).pressure, problem);
+  const Drive drive = estimateDrive(flowCase, flowCase.timeAt(flowCase.steps));
+  const double prescribed = compressionBy(drive.prescribedPressure, problem);
+  const double expected = compressionBy(drive.pressure, problem);
 
   if (prescribed > largestQuietCompression) {
+    const Setting key = keyOfLargestPressure(scenario, flowCase);
     const std::string statement = fmt::format(
-        "reaches {:.3g} Pa, which changes the density on the lattice by {:.3g}%; pressures are gauge, and {}", pressure,
-        100 * prescribed, densityRemedy(flowCase, expected));
+        "reaches {:.3g} Pa from the other pressures, which changes the density on the lattice by {:.3g}%; {}",
+        drive.prescribedPressure, 100 * prescribed, densityRemedy(flowCase, expected));
     if (prescribed > impossibleCompression) key.refuse(statement);
     log.warning(key.about(statement));
   } else if (expected > largestQuietCompression) {
@@ -63,12 +62,6 @@ void checkCompression(const Setting& scenario, const FlowCase& flowCase, const L
                     .oneOf({"lattice_velocity", "relaxation_time", "time_step"})
                     .about(fmt::format("lets the pressure that this flow needs change the density by about {:.3g}%; {}",
                                        100 * expected, densityRemedy(flowCase, expected))));
-  }
-  constexpr double largestQuietCost = 1.5;
-  if (flowCase.units.costOfPressureOffset > largestQuietCost) {
-    log.info("note: " + key.about(fmt::format("shares an offset with all other pressures, which takes {:.3g} times the "
-                                              "steps; pressures are gauge, so subtract it from all of them",
-                                              flowCase.units.costOfPressureOffset)));
   }
 }
 

@@ -8,6 +8,9 @@
 // incompressible only while that change is small.
 namespace coppice::flow {
 
+/// The share by which a pressure changes the density.
+double compressionBy(double pressure, const lbm::FlowProblem& problem);
+
 /// Before a run: refuses a pressure that the lattice cannot hold, and warns of one that makes the flow inaccurate.
 void checkCompression(const detail::Setting& scenario, const FlowCase& flowCase, const Log& log);
 

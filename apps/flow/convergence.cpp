@@ -25,10 +25,10 @@ constexpr std::size_t forceColumn = 7;
 constexpr std::size_t windowColumns = 11;
 
 /// Until then, the wake of a symmetric body may hide an instability that grows from round-off.
-double incubationTime(const FlowCase& flowCase) {
+double incubationTime(const FlowCase& flowCase, double meanSpeed) {
   constexpr double leastUnstableReynolds = 40;
   constexpr double passages = 100;
-  const double speed = flowCase.wind.speed > 0 ? flowCase.wind.speed : flowCase.units.referenceVelocity;
+  const double speed = flowCase.wind.speed > 0 ? flowCase.wind.speed : meanSpeed;
   double longest = 0;
   for (const BodyReference& body : flowCase.bodies) {
     const double width = std::min(body.length, flowCase.pores.size);
@@ -48,7 +48,7 @@ std::string SteadyWatch::whatIsLeft() const {
   if (isGrowing()) return "the flow's changes are growing, as those of an instability do";
   const double left = errorLeft();
   if (!(left < flowCase_->steady.value().tolerance)) return "the flow " + changeText(left);
-  const double incubation = incubationTime(*flowCase_);
+  const double incubation = incubationTime(*flowCase_, column(meanVelocityColumn + 3).back());
   if (flowCase_->timeAt(flowCase_->steps) >= incubation) return "the boundaries' values are still changing";
   return fmt::format("at this Reynolds number, an instability of the wake may take until {:.3g} s to show", incubation);
 }
@@ -66,7 +66,8 @@ bool SteadyWatch::isSteady(std::int64_t step) {
   const std::vector<double> steps = column(stepColumn);
   const std::int64_t start = std::llround(steps[steps.size() - 3]);
   return flowCase_->timeAt(start) >= flowCase_->problem.rampTime &&
-         flowCase_->timeAt(step) >= incubationTime(*flowCase_) && boundariesStayFrom(*flowCase_, start, tolerance);
+         flowCase_->timeAt(step) >= incubationTime(*flowCase_, column(meanVelocityColumn + 3).back()) &&
+         boundariesStayFrom(*flowCase_, start, tolerance);
 }
 
 void SteadyWatch::endWindow(std::int64_t step) {

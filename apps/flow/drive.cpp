@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <optional>
+#include <utility>
 
 #include "boundaries.hpp"
+#include "coppice/lbm/detail/reduced_pressure.hpp"
 #include "faces.hpp"
+#include "inlets.hpp"
 #include "prescribed.hpp"
 
 namespace coppice::flow {
@@ -27,6 +30,27 @@ Range facePressure(const lbm::FlowProblem& problem, const detail::Domain& domain
   return sample(problem.faces.at(face).pressure, faceRegion(domain, face), domain, time, time);
 }
 
+/// All that the boundaries prescribe, less their level, and the axis along which that drives the fluid.
+std::pair<Range, int> boundaryPressures(const FlowCase& flowCase, double duration) {
+  const std::function<double(double)> level = pressureLevel(flowCase);
+  std::vector<Boundary> boundaries = boundariesOf(flowCase);
+  std::erase_if(boundaries, [](const Boundary& boundary) { return !boundary.pressure; });
+  const bool levelVaries = !boundaries.empty() && boundaries.front().pressure.value().variesInTime();
+  std::optional<Range> all;
+  int axis = 0;
+  for (const Boundary& boundary : boundaries) {
+    const Formula<double>& pressure = boundary.pressure.value();
+    const auto reduced = [&, first = level(0)](const Point& at, double time) {
+      return pressure(at, time) - (levelVaries ? level(time) : first);
+    };
+    const Dependence dependence{pressure.variesInSpace(), pressure.variesInTime() || levelVaries};
+    const Range range = boundary.sample({reduced, dependence}, 0, duration);
+    if (!all || range.most > all->most) axis = boundary.axis;
+    all = range.joined(all.value_or(range));
+  }
+  return {all.value_or(Range{}), axis};
+}
+
 /// The drop of pressure that takes a face's flow through the domain against the friction of the faces beside it:
 /// Poiseuille's 12 ρ ν U L / H² for each pair. A voxel sample adds Kozeny and Carman's resistance.
 double viscousDrop(const FlowCase& flowCase, int face, double duration) {
@@ -46,6 +70,31 @@ double viscousDrop(const FlowCase& flowCase, int face, double duration) {
     friction += 3 * walls * walls / std::pow(domain.size()[other], 2);
   }
   return friction * problem.density * problem.viscosity * speed * domain.size()[axis];
+}
+
+/// The jet that a face's flow forms in the narrows, and the pressure that speeds it up.
+Drive driveOfNarrows(const FlowCase& flowCase, int face, double duration) {
+  const Narrows& narrows = flowCase.narrows.at(face);
+  if (narrows.least == narrows.atInlet) return {};
+  const std::vector<Inlet> inlets = inletsOf(flowCase);
+  const Inlet& inlet = *std::ranges::find(inlets, std::optional(face), &Inlet::face);
+  constexpr double peakOverMean = 1.5;
+  const double before = peakOverMean * sample(inlet.flow, inlet.points, 0, duration).magnitude() / inlet.area;
+  const double jet = before * narrows.atInlet / narrows.least;
+  return {.speed = jet, .pressure = flowCase.problem.density * (jet * jet - before * before) / 2};
+}
+
+/// The fluid's share of the layer of cells that holds a position along an axis.
+double openShare(const FlowCase& flowCase, int axis, double position) {
+  const Grid& grid = flowCase.domain.grid;
+  BoundingBox plane = grid.bounds();
+  const double layer = std::clamp(std::floor((position - plane.min[axis]) / grid.spacing), 0.0,
+                                  static_cast<double>(grid.cells[axis] - 1));
+  const double middle = plane.min[axis] + (layer + 0.5) * grid.spacing;
+  plane.min[axis] = plane.max[axis] = middle;
+  const auto isInLayer = [&](const Point& at) { return std::abs(at[axis] - middle) < grid.spacing / 2; };
+  return static_cast<double>(countFluidCells(flowCase, 0, plane, isInLayer) * grid.cells[axis]) /
+         product(grid.cells.as<double>());
 }
 
 /// What the openings' flow rates need: the drop along a pipe as wide as the inlet and as long as the domain, and the
@@ -89,6 +138,29 @@ void addBuoyancy(const FlowCase& flowCase, double duration, Drive& drive) {
 
 }  // namespace
 
+std::array<Narrows, 6> findNarrows(const FlowCase& flowCase) {
+  std::array<Narrows, 6> all;
+  const BoundingBox box = flowCase.domain.grid.bounds();
+  for (const Inlet& inlet : inletsOf(flowCase)) {
+    if (!inlet.face || flowCase.bodies.empty() || !isOpen(flowCase.problem.faces.at(*inlet.face ^ 1).type)) continue;
+    const int axis = *inlet.face / 2;
+    Narrows& narrows = all.at(*inlet.face);
+    narrows.least = narrows.atInlet = openShare(flowCase, axis, (*inlet.face % 2 == 0 ? box.min : box.max)[axis]);
+    const std::size_t bodies = std::min<std::size_t>(flowCase.bodies.size(), 4);
+    for (const BodyReference& body : std::span(flowCase.bodies).first(bodies)) {
+      const double from = std::max(body.bounds.min[axis], box.min[axis]);
+      const double until = std::min(body.bounds.max[axis], box.max[axis]);
+      const int planes = body.isHollow ? 15 : 3;
+      for (int plane = 0; plane < planes; ++plane) {
+        // A plane with no fluid says nothing: finer levels may open it.
+        const double share = openShare(flowCase, axis, std::lerp(from, until, (plane + 0.5) / planes));
+        if (share > 0) narrows.least = std::min(narrows.least, share);
+      }
+    }
+  }
+  return all;
+}
+
 int wallsAcross(const lbm::FlowProblem& problem, int axis) {
   const auto holds = [&](int face) {
     const lbm::FaceType type = problem.faces.at(face).type;
@@ -106,29 +178,33 @@ double widthAcross(const detail::Domain& domain, int axis) {
   return width;
 }
 
+Formula<double> initialLatticePressure(const lbm::FlowProblem& problem) {
+  return lbm::detail::ReducedProblem(problem).problem.initialPressure;
+}
+
+std::function<double(double)> pressureLevel(const FlowCase& flowCase) {
+  for (const Boundary& boundary : boundariesOf(flowCase)) {
+    if (!boundary.pressure || !flowCase.problem.reducedPressure) continue;
+    return [boundary](double time) { return boundary.sample(inMiddle(boundary.pressure.value()), time, time).mean; };
+  }
+  return [](double /*time*/) { return 0.0; };
+}
+
 Drive estimateDrive(const FlowCase& flowCase, double duration) {
   const lbm::FlowProblem& problem = flowCase.problem;
   const detail::Domain& domain = flowCase.domain;
-  double least = std::numeric_limits<double>::infinity();
-  double most = -least;
-  int pressureAxis = 0;
-  for (const Boundary& boundary : boundariesOf(flowCase)) {
-    if (!boundary.pressure) continue;
-    const Range range = boundary.sample(*boundary.pressure, 0, duration);
-    if (range.most > most) pressureAxis = boundary.axis;
-    least = std::min(least, range.least);
-    most = std::max(most, range.most);
-  }
-  const Range initial = sample(problem.initialPressure, domain.grid.bounds(), domain, 0, 0);
-  const double lowest = std::min(least, initial.least);
-  const double highest = std::max(most, initial.most);
+  const auto [ofBoundaries, pressureAxis] = boundaryPressures(flowCase, duration);
+  const Range initial = sample(initialLatticePressure(problem), domain.grid.bounds(), domain, 0, 0);
   // The faces keep a flow going; the initial state can only start one.
-  const double difference = most > least ? most - least : highest - lowest;
-
-  Drive drive{.pressure = highest - lowest, .offset = std::max({lowest, -highest, 0.0})};
+  const double difference = ofBoundaries.width() > 0 ? ofBoundaries.width() : initial.width();
+  const double prescribed = problem.reducedPressure
+                                ? std::max({ofBoundaries.width(), initial.width(), initial.magnitude()})
+                                : ofBoundaries.joined(initial).joined({}).width();
+  Drive drive{.pressure = prescribed, .prescribedPressure = prescribed};
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     const double length = domain.size()[axis];
-    double acceleration = std::abs(problem.acceleration[axis]);
+    const bool isHydrostatic = problem.reducedPressure && !domain.periodic.at(axis);
+    double acceleration = isHydrostatic ? 0 : std::abs(problem.acceleration[axis]);
     if (!domain.periodic.at(axis)) drive.pressure = std::max(drive.pressure, problem.density * acceleration * length);
     if (axis == pressureAxis) acceleration += difference / (problem.density * length);
     drive.speed = std::hypot(drive.speed, speedAlong(axis, acceleration, flowCase));
@@ -136,13 +212,15 @@ Drive estimateDrive(const FlowCase& flowCase, double duration) {
   double drop = 0;
   for (int face = 0; face < 6; ++face) {
     if (problem.faces.at(face).type != lbm::FaceType::velocity) continue;
-    drop = std::max(drop, viscousDrop(flowCase, face, duration));
+    const Drive jet = driveOfNarrows(flowCase, face, duration);
+    drive.speed = std::max(drive.speed, jet.speed);
+    drop = std::max(drop, viscousDrop(flowCase, face, duration) + jet.pressure);
   }
   const Drive openings = driveOfOpenings(flowCase, duration);
   drive.speed = std::max(drive.speed, openings.speed);
   drop = std::max(drop, openings.pressure);
   addBuoyancy(flowCase, duration, drive);
-  drive.pressure += drive.offset + drop;
+  drive.pressure += drop;
   return drive;
 }
 

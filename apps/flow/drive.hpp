@@ -1,15 +1,27 @@
 #pragma once
 
+#include <array>
+#include <functional>
+
 #include "flow_case.hpp"
 
 // What pushes a fluid: a body force, buoyancy, and differences of pressure, prescribed or needed by an inlet.
 namespace coppice::flow {
 
+/// For each face, from a few planes of cells. Collective.
+std::array<Narrows, 6> findNarrows(const FlowCase& flowCase);
+
 struct Drive {
-  double speed = 0;     ///< A rough estimate of the largest that it brings about.
-  double pressure = 0;  ///< The largest difference that the fluid must bear.
-  double offset = 0;    ///< The part of that which all prescribed pressures share.
+  double speed = 0;               ///< A rough estimate of the largest that it brings about.
+  double pressure = 0;            ///< The largest difference that the fluid must bear.
+  double prescribedPressure = 0;  ///< The part of that which the boundaries and the initial state set.
 };
+
+/// That which the lattice starts with: without the fluid's weight and the boundaries' level, if those are kept off it.
+Formula<double> initialLatticePressure(const lbm::FlowProblem& problem);
+
+/// What the first boundary that sets the pressure has in its middle. The lattice bears only differences from it.
+std::function<double(double time)> pressureLevel(const FlowCase& flowCase);
 
 /// Over the times from 0 to `duration`.
 Drive estimateDrive(const FlowCase& flowCase, double duration);

@@ -9,6 +9,7 @@
 #include "coppice/app/detail/memory_check.hpp"
 #include "coppice/app/detail/restart.hpp"
 #include "coppice/lbm/flow_plan.hpp"
+#include "drive.hpp"
 #include "faces.hpp"
 #include "field_output.hpp"
 #include "method.hpp"
@@ -29,7 +30,7 @@ void checkKeys(const Setting& scenario) {
   scenario["fluid"].allowOnly({"viscosity", "density", "acceleration", "velocity", "pressure"});
   scenario["method"].allowOnly({"reference_velocity", "lattice_velocity", "relaxation_time", "time_step", "collision",
                                 "lattice", "precision", "turbulence", "smagorinsky_constant", "walls", "magic_number",
-                                "storage"});
+                                "storage", "reduced_pressure"});
   scenario["run"].allowOnly({"time", "steps", "steady", "steady_window", "ramp", "average_from", "wall_minutes"});
   detail::checkOutputKeys(scenario["output"], {"surface"});
 }
@@ -147,15 +148,24 @@ FlowCase readFlowCase(const detail::Invocation& invocation) {
   readOpenings(scenario["opening"], log, flowCase);
   settleHeat(scenario["temperature"], flowCase);
   flowCase.pores = estimatePores(flowCase);
+  flowCase.narrows = findNarrows(flowCase);
+  return flowCase;
+}
 
-  flowCase.units = chooseUnits(scenario, flowCase);
+void scheduleFlowCase(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
+  const Setting& scenario = invocation.scenario;
+  const Log& log = invocation.log;
+  lbm::FlowProblem& problem = flowCase.problem;
+  flowCase.units = chooseUnits(invocation, attempt, flowCase);
   problem.timeStep = flowCase.units.timeStep;
-  readTurbulence(scenario["method"], log, flowCase);
+  readTurbulence(invocation, attempt, flowCase);
   readRun(scenario["run"], log, flowCase);
   if (invocation.restart) continueAveraging(scenario["run"]["average_from"], *invocation.restart, flowCase);
   settleFaces(scenario["boundary"], log, flowCase);
+  choosePrecision(scenario["method"], log, flowCase);
   flowCase.wind = findWind(flowCase);
   if (invocation.restart) continueWind(*invocation.restart, flowCase);
+  measureBodies(flowCase);
   referBodiesToWind(flowCase);
   chooseTemperatureDifference(scenario["temperature"], flowCase);
   checkCompression(scenario, flowCase, log);
@@ -164,7 +174,6 @@ FlowCase readFlowCase(const detail::Invocation& invocation) {
       scenario, {"run.steady", "run.steady_window", "run.average_from", "method.storage"});
   scenario.refuseUnknownKeys();
   if (invocation.restart) invocation.restart->requireContinuedBy(scenario, flowCase.checkpoints, flowCase.steps);
-  return flowCase;
 }
 
 }  // namespace coppice::flow

@@ -27,6 +27,12 @@ struct SteadyTest {
   std::int64_t windowSteps = 0;
 };
 
+/// The fluid's share of the domain's section, on the way from an inlet to the open face opposite.
+struct Narrows {
+  double atInlet = 1;
+  double least = 1;
+};
+
 /// Everything that a flow scenario says, in SI units, with the defaults chosen.
 struct FlowCase {
   detail::Domain domain;
@@ -37,9 +43,11 @@ struct FlowCase {
   std::vector<OpeningReference> openings;
   std::array<std::optional<detail::Setting>, 6> faceEntries;
   Pores pores;
+  std::array<Narrows, 6> narrows;
   HeatReference heat;
   detail::RefineSettings refine;
-  int resolvingLevel = 0;  ///< The finest that bodies lie in. It decides whether the grid resolves the flow.
+  int resolvingLevel = 0;       ///< The finest that bodies lie in. It decides whether the grid resolves the flow.
+  bool mayTurnModelOn = false;  ///< The flow is taken for laminar, until it diverges.
 
   std::int64_t steps = 0;
   std::optional<SteadyTest> steady;
@@ -59,7 +67,10 @@ struct FlowCase {
 /// Whether a probe also gives time averages.
 bool givesAverages(const detail::ProbeSettings& probe);
 
-/// Throws InputError. Collective.
+/// All that does not depend on the time step. Throws InputError. Collective.
 FlowCase readFlowCase(const detail::Invocation& invocation);
+
+/// The rest: the time step, and all that follows from it. Throws InputError. Collective.
+void scheduleFlowCase(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase);
 
 }  // namespace coppice::flow

@@ -14,6 +14,7 @@ FlowState::FlowState(const detail::Invocation& invocation, const FlowCase& flowC
     : plan(std::move(firstPlan)),
       flow(flowCase.problem, plan.forest, invocation.resources.device),
       steady(flow, flowCase),
+      stepWatch(flow, flowCase),
       forces(flowCase),
       invocation_(&invocation),
       case_(&flowCase),
@@ -85,6 +86,7 @@ StateRegistry FlowState::registry() {
       "body_cells", [this] { return std::vector<double>(plan.bodyCells.begin(), plan.bodyCells.end()); }, {}, record);
   flow.registerState(state);
   steady.registerState(state);
+  if (case_->units.mayShortenStep) stepWatch.registerState(state);
   forces.registerState(state);
   if (meanVelocities) meanVelocities->registerState(state);
   state.addNumber("initial_mass", initialMass, record);

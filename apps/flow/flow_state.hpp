@@ -8,6 +8,7 @@
 #include "coppice/lbm/flow.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "force_record.hpp"
+#include "step_watch.hpp"
 
 namespace coppice::flow {
 
@@ -32,6 +33,7 @@ class FlowState {
   lbm::FlowPlan plan;  ///< Of the present forest.
   lbm::Flow flow;
   SteadyWatch steady;
+  StepWatch stepWatch;
   ForceRecord forces;
   std::optional<MeanVelocityRecord> meanVelocities;  ///< For a driven run with no steady test.
   double initialMass = 0;

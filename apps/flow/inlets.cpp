@@ -42,9 +42,7 @@ std::vector<Inlet> inletsOf(const FlowCase& flowCase) {
     if (problem.faces.at(face).type == lbm::FaceType::velocity) inlets.push_back(faceInlet(flowCase, face));
   }
   for (std::size_t index = 0; index < problem.openings.size(); ++index) {
-    using Kind = lbm::Opening::Kind;
-    const Kind kind = problem.openings[index].kind;
-    if (kind == Kind::parabolicFlow || kind == Kind::uniformFlow) inlets.push_back(openingInlet(flowCase, index));
+    if (problem.openings[index].kind != lbm::Opening::Kind::pressure) inlets.push_back(openingInlet(flowCase, index));
   }
   return inlets;
 }

@@ -1,3 +1,8 @@
+#include <fmt/format.h>
+
+#include <functional>
+#include <optional>
+
 #include "coppice/app/app.hpp"
 #include "coppice/app/detail/result_folder.hpp"
 #include "description.hpp"
@@ -5,14 +10,38 @@
 #include "layout.hpp"
 #include "simulation.hpp"
 
+namespace coppice::flow {
+namespace {
+
+std::optional<Retry> runOnce(const detail::Invocation& invocation, FlowCase flowCase, const Attempt& attempt) {
+  scheduleFlowCase(invocation, attempt, flowCase);
+  detail::ResultFolder::check(invocation, ownResults());
+  const lbm::FlowPlan plan = layOut(invocation, flowCase);
+  describe(invocation, flowCase, plan);
+  return invocation.options.check ? std::nullopt : simulate(invocation, flowCase, plan);
+}
+
+/// A run whose defaults prove wrong starts again with better ones.
+void runFlow(detail::Invocation invocation) {
+  const FlowCase flowCase = readFlowCase(invocation);
+  const std::function<void()> forgetDefaults = invocation.scenario.mark();
+  constexpr int mostAttempts = 5;
+  Attempt attempt;
+  for (int attempts = 2; const std::optional<Retry> retry = runOnce(invocation, flowCase, attempt); ++attempts) {
+    invocation.log.info(fmt::format(
+        "note: {}, so the run starts again with {}", retry->cause,
+        retry->needsModel ? "the Smagorinsky model" : fmt::format("a time step of {:.3g} s", retry->timeStep)));
+    detail::ResultFolder::discardAttempt(invocation);
+    forgetDefaults();
+    invocation.restart = nullptr;
+    attempt = {retry->timeStep, attempt.needsModel || retry->needsModel, attempts == mostAttempts};
+  }
+}
+
+}  // namespace
+}  // namespace coppice::flow
+
 int main(int argc, char** argv) {
   using namespace coppice;
-  return runApp(argc, argv, [](const App& app) {
-    const detail::Invocation& invocation = detail::invocationOf(app);
-    flow::FlowCase flowCase = flow::readFlowCase(invocation);
-    detail::ResultFolder::check(invocation);
-    const lbm::FlowPlan plan = flow::layOut(invocation, flowCase);
-    flow::describe(invocation, flowCase, plan);
-    if (!invocation.options.check) flow::simulate(invocation, flowCase, plan);
-  });
+  return runApp(argc, argv, [](const App& app) { flow::runFlow(detail::invocationOf(app)); });
 }

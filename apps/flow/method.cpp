@@ -3,7 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <numbers>
+#include <optional>
+
+#include "coppice/app/detail/restart.hpp"
+#include "faces.hpp"
+#include "seepage.hpp"
+#include "time_scales.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -21,6 +29,11 @@ Choice choose(const Setting& key, std::initializer_list<std::pair<std::string, C
 
 Lattice readLattice(const Setting& key) {
   return choose<Lattice>(key, {{"D3Q27", Lattice::d3q27}, {"D3Q19", Lattice::d3q19}, {"D2Q9", Lattice::d2q9}});
+}
+
+lbm::Precision readPrecision(const Setting& key) {
+  using lbm::Precision;
+  return choose<Precision>(key, {{"fp32", Precision::fp32}, {"fp64", Precision::fp64}, {"fp16", Precision::fp16}});
 }
 
 void readCollisionAndLattice(const Setting& method, bool porous, FlowCase& flowCase) {
@@ -68,17 +81,55 @@ void warnOfInstability(const Setting& method, double cellReynolds, const FlowCas
   }
 }
 
+/// The width of the duct that the fluid flows through, if it does.
+std::optional<double> ductWidth(const FlowCase& flowCase) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  const detail::Domain& domain = flowCase.domain;
+  const bool isInVessel = std::ranges::any_of(flowCase.bodies, &BodyReference::isHollow);
+  if (isInVessel && !flowCase.openings.empty()) {
+    return std::ranges::max(flowCase.openings, {}, &OpeningReference::diameter).diameter;
+  }
+  // A circle's mean chord is π/4 of its diameter.
+  if (isInVessel) return std::min(domain.longestSide(), flowCase.pores.size * 4 / std::numbers::pi);
+  const auto isWall = [&](int face) { return problem.faces.at(face).type == lbm::FaceType::wall; };
+  int passages = 0;
+  double width = std::numeric_limits<double>::infinity();
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    const int face = 2 * axis;
+    if (domain.periodic.at(axis) ? problem.acceleration[axis] != 0
+                                 : isOpen(problem.faces.at(face).type) || isOpen(problem.faces.at(face + 1).type)) {
+      ++passages;
+    } else if (!domain.periodic.at(axis)) {
+      if (!isWall(face) && !isWall(face + 1)) continue;
+      width = std::min(width, domain.size()[axis] * (isWall(face) && isWall(face + 1) ? 1 : 2));
+    }
+  }
+  return std::isfinite(width) && (passages == 1 || !flowCase.openings.empty()) ? std::optional(width) : std::nullopt;
+}
+
+/// An eddy viscosity would only add to the friction of such a flow.
+bool isLaminarDuct(const FlowCase& flowCase) {
+  constexpr double transition = 2500;
+  const std::optional<double> width = ductWidth(flowCase);
+  return width && flowCase.units.referenceVelocity * *width < transition * flowCase.problem.viscosity;
+}
+
+std::optional<std::string> earlierModel(const detail::Invocation& invocation) {
+  const detail::Value* const method = invocation.restart ? invocation.restart->scenario().find("method") : nullptr;
+  const detail::Value* const model = method != nullptr ? method->find("turbulence") : nullptr;
+  const std::string* const name = model != nullptr ? std::get_if<std::string>(&model->scalar) : nullptr;
+  return name != nullptr ? std::optional(*name) : std::nullopt;
+}
+
 }  // namespace
 
 void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
-  using lbm::Precision;
   using lbm::Storage;
   using lbm::WallScheme;
   lbm::FlowProblem& problem = flowCase.problem;
   readCollisionAndLattice(method, porous, flowCase);
-  problem.precision =
-      choose<Precision>(method["precision"].orElse("fp32"),
-                        {{"fp32", Precision::fp32}, {"fp64", Precision::fp64}, {"fp16", Precision::fp16}});
+  problem.reducedPressure = method["reduced_pressure"].orElse(true, false).flag();
+  if (method["precision"].exists()) problem.precision = readPrecision(method["precision"]);
   problem.walls = choose<WallScheme>(method["walls"].orElse("interpolated"),
                                      {{"interpolated", WallScheme::interpolated}, {"halfway", WallScheme::halfway}});
   if (problem.collision == CollisionModel::trt || method["magic_number"].exists()) {
@@ -96,6 +147,27 @@ void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
   }
 }
 
+void choosePrecision(const Setting& method, const Log& log, FlowCase& flowCase) {
+  lbm::FlowProblem& problem = flowCase.problem;
+  // A velocity stalls where its gain in a step, the distance to its end over the settling time, is rounded away.
+  const double settlingSteps = viscousTime(flowCase) / problem.timeStep;
+  const double shortfall = settlingSteps * std::numeric_limits<float>::epsilon() / 4;
+  const double tolerated = flowCase.steady ? std::max(flowCase.steady->tolerance, 1e-3) : 5e-3;
+  const bool stalls = shortfall > tolerated && static_cast<double>(flowCase.steps) > settlingSteps &&
+                      problem.smagorinskyConstant == 0 && isDrivenThrough(flowCase);
+  const Setting key = method["precision"];
+  const bool isGiven = key.exists();
+  problem.precision = readPrecision(key.orElse(stalls ? "fp64" : "fp32"));
+  if (!stalls || (isGiven && problem.precision != lbm::Precision::fp32)) return;
+  const std::string fault = fmt::format(
+      "the flow settles so slowly that round-off in fp32 may stop it {:.2g}% short of its end", 100 * shortfall);
+  if (problem.precision == lbm::Precision::fp64) {
+    log.info(fmt::format("note: {}, so it runs in fp64", fault));
+  } else {
+    log.warning(key.about(fmt::format(R"(is too coarse: {}; use "fp64")", fault)));
+  }
+}
+
 double roundOffNoise(const lbm::FlowProblem& problem) {
   constexpr double quanta = 30;
   if (problem.precision == lbm::Precision::fp16) return quanta / (1 << 15);
@@ -103,17 +175,23 @@ double roundOffNoise(const lbm::FlowProblem& problem) {
                                                              : std::numeric_limits<float>::epsilon());
 }
 
-void readTurbulence(const Setting& method, const Log& log, FlowCase& flowCase) {
+void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
+  const Setting method = invocation.scenario["method"];
+  const Log& log = invocation.log;
   lbm::FlowProblem& problem = flowCase.problem;
   const double velocity = flowCase.units.referenceVelocity;
   constexpr double largestResolved = 30;
+  constexpr double largestResolvedInDuct = 200;
   const double coarseReynolds = velocity * problem.grid.spacing / problem.viscosity;
   const double cellReynolds = coarseReynolds / (1 << flowCase.resolvingLevel);
   const bool unresolved = cellReynolds > largestResolved;
+  const bool isLaminar = unresolved && cellReynolds <= largestResolvedInDuct && isLaminarDuct(flowCase);
   const Setting model = method["turbulence"].orElse("auto");
   if (model.choice({"auto", "smagorinsky", "none"}) == "auto") {
-    model.replace(unresolved ? "smagorinsky" : "none");
-    if (unresolved) {
+    const bool isNeeded = unresolved && (!isLaminar || attempt.needsModel);
+    model.replace(earlierModel(invocation).value_or(isNeeded ? "smagorinsky" : "none"));
+    flowCase.mayTurnModelOn = isLaminar && model.text() == "none" && !attempt.isFinal;
+    if (model.text() == "smagorinsky") {
       log.info(fmt::format(
           "note: the grid cannot resolve this flow (cell Reynolds number {:.3g}), so the Smagorinsky model is on",
           cellReynolds));
@@ -122,7 +200,8 @@ void readTurbulence(const Setting& method, const Log& log, FlowCase& flowCase) {
   const Setting constant = method["smagorinsky_constant"].orElse(0.1);
   if (constant.nonNegative() > 1) constant.refuse("must be at most 1; usual values are 0.1 to 0.2");
   problem.smagorinskyConstant = detail::lowerCase(model.text()) == "smagorinsky" ? constant.number() : 0;
-  problem.outflowViscosity = coarseReynolds > largestResolved ? velocity * problem.grid.spacing / 2 : 0;
+  const bool needsSponge = coarseReynolds > largestResolved && (!isLaminar || problem.smagorinskyConstant > 0);
+  problem.outflowViscosity = needsSponge ? velocity * problem.grid.spacing / 2 : 0;
   // TRT barely damps its odd moments, and gives way sooner at the corners of an inlet.
   constexpr double largestSafeForTrt = 10;
   const bool frail = problem.collision == lbm::CollisionModel::trt && cellReynolds > largestSafeForTrt;

@@ -11,7 +11,10 @@ namespace coppice::flow {
 void readScheme(const detail::Setting& method, bool porous, FlowCase& flowCase);
 
 /// Once the units are chosen. Warns of a scheme that is likely to diverge on this grid.
-void readTurbulence(const detail::Setting& method, const Log& log, FlowCase& flowCase);
+void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase);
+
+/// Once the length of the run is known. Until then, the default is taken for fp32.
+void choosePrecision(const detail::Setting& method, const Log& log, FlowCase& flowCase);
 
 /// The share by which round-off alone may move a velocity or a force.
 double roundOffNoise(const lbm::FlowProblem& problem);

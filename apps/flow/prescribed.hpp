@@ -56,6 +56,11 @@ Range sample(const Formula<double>& formula, std::span<const Point> points, doub
 /// Faces are numbered as in `FlowProblem`.
 BoundingBox faceRegion(const detail::Domain& domain, int face);
 
+/// Has `sample` take only the middle of a box. It refers to `formula`.
+inline Formula<double> inMiddle(const Formula<double>& formula) {
+  return {std::cref(formula), {.space = false, .time = formula.variesInTime()}};
+}
+
 Formula<double> speed(const Formula<Point>& velocity);
 Formula<double> component(const Formula<Point>& velocity, int axis);
 

@@ -36,7 +36,7 @@ class Simulation {
         plan_(state_.plan),
         flow_(state_.flow),
         watch_(flow_, flowCase),
-        folder_(invocation, {"forces.csv", "surface.vtp"}),
+        folder_(invocation, ownResults()),
         history_(folder_, flowCase),
         views_(invocation, folder_, flowCase.output, flowCase.views,
                fieldSource(flowCase, plan_.forest, flow_, [this] { watch_.checkPresent(); })),
@@ -52,13 +52,26 @@ class Simulation {
     });
   }
 
-  void run() {
+  std::optional<Retry> run() {
     try {
       loop_.run([this] { step(); });
+    } catch (const Retry& retry) {
+      views_.finish();
+      return retry;
     } catch (const DivergenceError& error) {
-      writeSummary("diverged", finish(flow_.totals()), &error);
+      const FinalState state = finish(flow_.totals());
+      const std::optional<Retry> retry = state_.stepWatch.afterDivergence();
+      if (retry && case_.units.mayShortenStep) return retry;
+      if (case_.mayTurnModelOn) return Retry{case_.problem.timeStep, "the flow diverged as a laminar one", true};
+      writeSummary("diverged", state, &error);
       throw;
     }
+    conclude();
+    return std::nullopt;
+  }
+
+ private:
+  void conclude() {
     loop_.times().during(Phase::output, [this] {
       views_.redrawLast(loop_);
       writeSpeedPreview(folder_.file("preview.png"), case_, plan_.forest, flow_);
@@ -73,7 +86,6 @@ class Simulation {
     views_.announce(invocation_.log);
   }
 
- private:
   void step() {
     // After the observers and the checkpoint of a state, so that a restart repeats it.
     if (state_.regridsNext()) {
@@ -100,6 +112,11 @@ class Simulation {
       watch_.checkPast();
       views_.poll();
     });
+    for (const Schedule& schedule : StepWatch::schedules()) {
+      loop_.observe(schedule, [this, schedule](std::int64_t step) {
+        if (schedule.isDue(step) && StepWatch::looksAt(step)) checkTimeStep();
+      });
+    }
     if (case_.steady) {
       loop_.stopWhen(Schedule::every(static_cast<double>(case_.steady->windowSteps)),
                      [this](std::int64_t step) { return state_.steady.isSteady(step); });
@@ -107,6 +124,19 @@ class Simulation {
     if (!state_.meanVelocities) return;
     loop_.observe(MeanVelocityRecord::schedule(case_),
                   [this](std::int64_t step) { state_.meanVelocities->add(step, watch_.checkPresent().meanVelocity); });
+  }
+
+  /// A step that must stay gets one warning, and only when it is clearly too long.
+  void checkTimeStep() {
+    if (hasWarnedOfStep_) return;
+    constexpr double quietAllowance = 1.5;
+    watch_.checkPast();
+    const std::optional<Retry> retry = state_.stepWatch.look(case_.units.mayShortenStep ? 1 : quietAllowance);
+    if (!retry) return;
+    if (case_.units.mayShortenStep) throw Retry(*retry);
+    hasWarnedOfStep_ = true;
+    invocation_.log.warning(fmt::format("{}, so the time step is too long for an incompressible flow; {} would do",
+                                        retry->cause, stepSetting(case_, retry->timeStep)));
   }
 
   void scheduleStatistics() {
@@ -137,7 +167,10 @@ class Simulation {
   }
 
   void scheduleProbe(const detail::ProbeSettings& settings) {
-    detail::Probe probe(plan_.forest, case_.domain.grid, settings.points, flow_.cellData(Quantity::solid));
+    std::vector<std::shared_ptr<const Shape>> walls;
+    std::ranges::transform(case_.problem.bodies, std::back_inserter(walls), &lbm::Body::shape);
+    detail::Probe probe(plan_.forest, case_.domain.grid, settings.points, flow_.cellData(Quantity::solid),
+                        std::move(walls));
     detail::Words columns{"ux", "uy", "uz", "p"};
     std::vector quantities{Quantity::velocity, Quantity::pressure};
     if (case_.problem.heat) {
@@ -223,12 +256,16 @@ class Simulation {
   History history_;
   detail::FieldViews views_;
   detail::TimeLoop loop_;
+  bool hasWarnedOfStep_ = false;
 };
 
 }  // namespace
 
-void simulate(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& plan) {
-  Simulation(invocation, flowCase, plan).run();
+detail::Words ownResults() { return {"forces.csv", "surface.vtp"}; }
+
+std::optional<Retry> simulate(const detail::Invocation& invocation, const FlowCase& flowCase,
+                              const lbm::FlowPlan& plan) {
+  return Simulation(invocation, flowCase, plan).run();
 }
 
 }  // namespace coppice::flow

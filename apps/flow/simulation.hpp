@@ -1,12 +1,20 @@
 #pragma once
 
+#include <optional>
+
 #include "coppice/app/detail/invocation.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "flow_case.hpp"
+#include "step_watch.hpp"
 
 namespace coppice::flow {
 
-/// Runs the flow and writes all its results. One that diverges leaves a summary and throws DivergenceError. Collective.
-void simulate(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& plan);
+/// The files that only this app writes.
+detail::Words ownResults();
+
+/// Runs the flow and writes all its results, or gives up a default time step that proves too long. A flow that diverges
+/// otherwise leaves a summary and throws DivergenceError. Collective.
+std::optional<Retry> simulate(const detail::Invocation& invocation, const FlowCase& flowCase,
+                              const lbm::FlowPlan& plan);
 
 }  // namespace coppice::flow

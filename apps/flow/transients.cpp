@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <limits>
 
 #include "boundaries.hpp"
+#include "drive.hpp"
+#include "inlets.hpp"
+#include "time_scales.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -19,28 +22,54 @@ Formula<double> gap(const Formula<Value>& formula, const Formula<Value>& other, 
           {formula.variesInSpace() || other.variesInSpace(), formula.variesInTime()}};
 }
 
+constexpr double rampCrossings = 4;
+
+enum class Start : std::uint8_t { unramped, rampedInflow, rampedPressure };
+
+/// A jump between an open boundary and the fluid before it makes the domain ring. A sliding wall makes no sound.
+Start startOf(const FlowCase& flowCase) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  constexpr double roundOff = 1e-9;
+  const Formula<double> initialPressure = initialLatticePressure(problem);
+  bool pressureJumps = false;
+  for (const Boundary& boundary : boundariesOf(flowCase)) {
+    // A ramp would scale a curve.
+    if (boundary.velocity.variesInTime() || boundary.pressure.value_or(0.0).variesInTime()) return Start::unramped;
+    if (!boundary.pressure || boundary.absorbsSound) continue;
+    pressureJumps |= boundary.sample(gap(*boundary.pressure, initialPressure, 0), 0, 0).mean >
+                     roundOff * boundary.sample(*boundary.pressure, 0, 0).magnitude();
+  }
+  // A ramp starts from rest, which is a jump too if the fluid moves.
+  double suddenJump = 0;
+  double rampedJump = 0;
+  for (const Inlet& inlet : inletsOf(flowCase)) {
+    const auto crossing = [&](const Point& at, double time) { return dot(inlet.velocity(at, time), inlet.inward); };
+    const auto over = [&](const Formula<double>& formula) { return sample(formula, inlet.points, 0, 0); };
+    if (over({crossing, dependenceOf(inlet.velocity)}).magnitude() <= roundOff * over(speed(inlet.velocity)).most) {
+      continue;
+    }
+    suddenJump += over(gap(inlet.velocity, problem.initialVelocity, 0)).mean;
+    rampedJump += over(speed(problem.initialVelocity)).mean;
+  }
+  if (suddenJump > (1 + roundOff) * rampedJump) return Start::rampedInflow;
+  return pressureJumps && rampedJump == 0 ? Start::rampedPressure : Start::unramped;
+}
+
 }  // namespace
 
 double defaultRamp(const FlowCase& flowCase) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const double soundSpeed = problem.grid.spacing / problem.timeStep * std::numbers::inv_sqrt3;
-  // A jump between a face and the fluid before it makes the domain ring. A ramp starts from rest, which is a jump too
-  // if the fluid moves. A jump of pressure counts as the speed of its sound wave.
-  double suddenJump = 0;
-  double rampedJump = 0;
-  for (const Boundary& boundary : boundariesOf(flowCase)) {
-    const auto meanOf = [&](const Formula<double>& formula) { return boundary.sample(formula, 0, 0).mean; };
-    if (boundary.pressure && !boundary.absorbsSound) {
-      suddenJump += meanOf(gap(*boundary.pressure, problem.initialPressure, 0)) / (problem.density * soundSpeed);
-    } else if (meanOf(speed(boundary.velocity)) > 0) {
-      suddenJump += meanOf(gap(boundary.velocity, problem.initialVelocity, 0));
-      rampedJump += meanOf(speed(problem.initialVelocity));
-    }
-  }
-  constexpr double roundOff = 1e-9;
-  if (suddenJump <= rampedJump + roundOff * flowCase.units.referenceVelocity) return 0;
-  constexpr double soundCrossings = 4;
-  return soundCrossings * flowCase.domain.longestSide() / soundSpeed;
+  if (startOf(flowCase) == Start::unramped) return 0;
+  return rampCrossings * soundCrossingSteps(flowCase.domain) * flowCase.problem.timeStep;
+}
+
+double longestStepForRamp(const FlowCase& flowCase, double duration) {
+  const Start start = startOf(flowCase);
+  if (start == Start::unramped || duration == 0) return std::numeric_limits<double>::infinity();
+  // The ramp delays the flow by half its length. It must end before the averages start, and where the run is too short
+  // for the flow to forget its start, the delay must be a small share of the run.
+  const double memory = std::min(5 * viscousTime(flowCase), flushingTime(flowCase, duration) / 2);
+  const double ramps = std::max(2.5, 25 * (1 - duration / memory));
+  return duration / (ramps * rampCrossings * soundCrossingSteps(flowCase.domain));
 }
 
 bool boundariesStayFrom(const FlowCase& flowCase, std::int64_t step, double tolerance) {

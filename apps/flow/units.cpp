@@ -8,9 +8,14 @@
 #include <optional>
 
 #include "boundaries.hpp"
+#include "coppice/app/detail/restart.hpp"
 #include "coppice/app/detail/schedule.hpp"
 #include "drive.hpp"
+#include "inlets.hpp"
+#include "pace.hpp"
 #include "prescribed.hpp"
+#include "time_scales.hpp"
+#include "transients.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -21,6 +26,17 @@ constexpr double usualLatticeVelocity = 0.05;
 constexpr double largestDefaultRelaxationTime = 1;
 constexpr double restingRelaxationTime = 0.8;
 
+detail::Words stepKeys() { return {"lattice_velocity", "relaxation_time", "time_step"}; }
+
+/// Whichever keys set a checkpoint's time step set that of its restart.
+void keepEarlierStep(const Setting& method, const detail::Restart& restart, bool isStepGiven) {
+  detail::Words keys = isStepGiven ? detail::Words() : stepKeys();
+  keys.emplace_back("reference_velocity");
+  for (const std::string& key : keys) {
+    if (const detail::Value* const earlier = restart.defaults().find("method." + key)) method[key].orElse(*earlier);
+  }
+}
+
 /// How hard a scenario pushes the fluid up to some time.
 struct Scales {
   double prescribedSpeed = 0;
@@ -29,23 +45,31 @@ struct Scales {
 
 class UnitChooser {
  public:
-  UnitChooser(const Setting& method, const FlowCase& flowCase)
+  UnitChooser(const Setting& method, const FlowCase& flowCase, double longest)
       : method_(method),
         case_(&flowCase),
         problem_(&flowCase.problem),
         spacing_(problem_->grid.spacing),
         initialSpeed_(sample(speed(problem_->initialVelocity), problem_->grid.bounds(), flowCase.domain, 0, 0).most),
-        key_(method.atMostOneOf({"lattice_velocity", "relaxation_time", "time_step"})) {}
+        longest_(longest),
+        key_(method.atMostOneOf(stepKeys())) {}
+
+  /// For a run whose course in time is the answer.
+  void resolveStart(double duration, bool hasDefaultRamp) {
+    constexpr double fewestSteps = 100;
+    if (duration > 0) longestAtRest_ = duration / fewestSteps;
+    if (hasDefaultRamp) longest_ = std::min(longest_, longestStepForRamp(*case_, duration));
+  }
 
   Units forDuration(double duration) {
-    const Scales scales = scalesUntil(duration);
+    Scales scales = scalesUntil(duration);
     // The defaults go through the scenario, so that running it as written, or restarting it, gives the same bits.
     if (referenceVelocity(scales) > 0) method_["reference_velocity"].orElse(referenceVelocity(scales));
     const double reference = referenceVelocity(scales);
-    const double cost = key_ || reference == 0 ? 1 : costOfPressureOffset(scales);
+    if (!key_) allowForChange(duration, scales);
     if (!key_) {
       key_ = reference > 0 ? method_["lattice_velocity"].orElse(defaultLatticeVelocity(scales))
-                           : method_["relaxation_time"].orElse(0.5 + (restingRelaxationTime - 0.5) * viscousShare());
+                           : method_["relaxation_time"].orElse(relaxationTimeAtRest());
     }
     if (reference == 0 && key_->key() == "lattice_velocity") {
       key_->refuse(R"(needs "method.reference_velocity", as the scenario prescribes no speed and no driving force)");
@@ -53,9 +77,8 @@ class UnitChooser {
     const double step = timeStep(scales);
     return {.timeStep = step,
             .referenceVelocity = reference,
-            .isReferenceGiven = givenReference_,
-            .machNumber = std::max(reference, scales.prescribedSpeed) * step / spacing_ * std::numbers::sqrt3,
-            .costOfPressureOffset = cost};
+
+            .machNumber = std::max(reference, scales.prescribedSpeed) * step / spacing_ * std::numbers::sqrt3};
   }
 
   /// The time step depends on the speeds that the run meets, and those on how far its steps reach. This finds where
@@ -74,6 +97,27 @@ class UnitChooser {
  private:
   Scales scalesUntil(double duration) const {
     return {std::max(initialSpeed_, largestBoundarySpeed(*case_, duration)), estimateDrive(*case_, duration)};
+  }
+
+  /// A change of the drive spreads as sound, or against friction by diffusion, and the fluid's inertia resists it.
+  void allowForChange(double duration, Scales& scales) {
+    const double timeScale = driveTimeScale(*case_, duration);
+    if (!std::isfinite(timeScale) || referenceVelocity(scales) == 0) return;
+    constexpr double crossings = 6;
+    longest_ = std::min(longest_, timeScale / (crossings * soundCrossingSteps(case_->domain)));
+    // By diffusion, it lags by the compression times half of the fluid's passage.
+    const double length = case_->domain.longestSide();
+    const double passages = length / (referenceVelocity(scales) * timeScale);
+    constexpr double largestLag = 0.05;
+    scales.drive.pressure *= std::max(1.0, largestDefaultCompression * passages / (2 * largestLag));
+    if (largestFlow(*case_, duration) > 0) {
+      scales.drive.pressure += problem_->density * length * scales.prescribedSpeed / timeScale;
+    }
+  }
+
+  double relaxationTimeAtRest() const {
+    const double longest = std::min(longest_, longestAtRest_) / stepOfRelaxationTime(1.5);
+    return 0.5 + std::min((restingRelaxationTime - 0.5) * viscousShare(), longest);
   }
 
   double referenceVelocity(const Scales& scales) const {
@@ -106,18 +150,13 @@ class UnitChooser {
     const double compressing =
         spacing_ * std::sqrt(largestDefaultCompression / 3 * problem_->density / scales.drive.pressure);
     const double outrunning = 2 * usualLatticeVelocity * spacing_ / scales.drive.speed;
-    const double longest = std::min(stepOfRelaxationTime(longestRelaxationTime()) * viscousShare(), compressing);
+    const double longest =
+        std::min({stepOfRelaxationTime(longestRelaxationTime()) * viscousShare(), compressing, longest_});
     return givenReference_ ? longest : std::min(longest, outrunning);
   }
 
   double defaultLatticeVelocity(const Scales& scales) const {
     return std::min(usualLatticeVelocity, referenceVelocity(scales) * longestDefaultStep(scales) / spacing_);
-  }
-
-  double costOfPressureOffset(const Scales& scales) const {
-    Scales without = scales;
-    without.drive.pressure -= scales.drive.offset;
-    return defaultLatticeVelocity(without) / defaultLatticeVelocity(scales);
   }
 
   double timeStep(const Scales& scales) const {
@@ -137,18 +176,40 @@ class UnitChooser {
   const lbm::FlowProblem* problem_;
   double spacing_;
   double initialSpeed_;
+  double longest_;
+  double longestAtRest_ = std::numeric_limits<double>::infinity();
   std::optional<Setting> key_;  ///< The one that sets the time step.
   bool givenReference_ = method_["reference_velocity"].exists();
 };
 
 }  // namespace
 
-Units chooseUnits(const Setting& scenario, const FlowCase& flowCase) {
-  UnitChooser chooser(scenario["method"], flowCase);
-  const Setting length = scenario["run"].oneOf({"time", "steps"});
-  return chooser.forDuration(length.key() == "time"
-                                 ? length.nonNegative()
-                                 : chooser.durationOf(static_cast<double>(length.integer(0, detail::maxSteps))));
+Units chooseUnits(const detail::Invocation& invocation, const Attempt& attempt, const FlowCase& flowCase) {
+  const Setting method = invocation.scenario["method"];
+  const Setting run = invocation.scenario["run"];
+  const bool isReferenceGiven = method["reference_velocity"].exists();
+  const bool isStepGiven = method.atMostOneOf(stepKeys()).has_value();
+  if (invocation.restart) keepEarlierStep(method, *invocation.restart, isStepGiven);
+
+  UnitChooser chooser(method, flowCase, attempt.longestStep);
+  const Setting length = run.oneOf({"time", "steps"});
+  const double duration = length.key() == "time"
+                              ? length.nonNegative()
+                              : chooser.durationOf(static_cast<double>(length.integer(0, detail::maxSteps)));
+  // A run of so many steps has no duration to keep, and a steady one only its end.
+  const bool showsStart = length.key() == "time" && !flowCase.steady;
+  if (showsStart) chooser.resolveStart(duration, !run["ramp"].exists());
+  Units units = chooser.forDuration(duration);
+  units.isReferenceGiven = isReferenceGiven;
+  // A checkpoint that was not watched goes on with its step.
+  const bool isWatched = !invocation.restart || invocation.restart->values("step_watch").has_value();
+  units.mayShortenStep = !isStepGiven && !attempt.isFinal && isWatched;
+  return units;
+}
+
+std::string stepSetting(const FlowCase& flowCase, double timeStep) {
+  const double speed = flowCase.units.referenceVelocity * timeStep / flowCase.problem.grid.spacing;
+  return fmt::format("method.{} = {:.2g}", speed > 0 ? "lattice_velocity" : "time_step", speed > 0 ? speed : timeStep);
 }
 
 }  // namespace coppice::flow

@@ -1,6 +1,9 @@
 #pragma once
 
-#include "coppice/app/detail/setting.hpp"
+#include <limits>
+#include <string>
+
+#include "coppice/app/detail/invocation.hpp"
 
 namespace coppice::flow {
 
@@ -12,14 +15,23 @@ inline constexpr double largestDefaultCompression = 0.01;
 /// What ties a scenario's seconds to the lattice's steps.
 struct Units {
   double timeStep = 1;
-  double referenceVelocity = 0;     ///< 0 if nothing drives the flow.
-  bool isReferenceGiven = false;    ///< By the user, so that the coefficients refer to it too.
-  bool isStepGiven = false;         ///< By the user, so that the run never shortens it.
-  double machNumber = 0;            ///< On the lattice, of the reference velocity or any larger prescribed speed.
-  double costOfPressureOffset = 1;  ///< The factor by which `Drive::offset` shortens the default time step.
+  double referenceVelocity = 0;   ///< 0 if nothing drives the flow.
+  bool isReferenceGiven = false;  ///< By the user, so that the coefficients refer to it too.
+  bool mayShortenStep = false;    ///< The time step is a default, which the run may give up for a shorter one.
+  double machNumber = 0;          ///< On the lattice, of the reference velocity or any larger prescribed speed.
+};
+
+/// What a run has learnt from its earlier starts.
+struct Attempt {
+  double longestStep = std::numeric_limits<double>::infinity();
+  bool needsModel = false;  ///< Of turbulence.
+  bool isFinal = false;     ///< No other follows it.
 };
 
 /// From [method], the length of the run, and what the case prescribes. Fills the defaults in.
-Units chooseUnits(const detail::Setting& scenario, const FlowCase& flowCase);
+Units chooseUnits(const detail::Invocation& invocation, const Attempt& attempt, const FlowCase& flowCase);
+
+/// The assignment that gives a time step, for advice.
+std::string stepSetting(const FlowCase& flowCase, double timeStep);
 
 }  // namespace coppice::flow
