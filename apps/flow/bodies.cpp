@@ -22,11 +22,11 @@ namespace {
 using detail::Setting;
 using detail::Value;
 
-/// Along an axis on which the shape has no end, the middle of the domain.
-Point middleOf(const BoundingBox& bounds, const detail::Domain& domain) {
+/// Along an axis on which the shape has no end, the middle of its tile.
+Point middleOf(const BoundingBox& bounds, const BoundingBox& tile) {
   Point middle = bounds.center();
   for (int axis = 0; axis < 3; ++axis) {
-    if (!std::isfinite(middle[axis])) middle[axis] = domain.grid.bounds().center()[axis];
+    if (!std::isfinite(middle[axis])) middle[axis] = tile.center()[axis];
   }
   return middle;
 }
@@ -92,7 +92,7 @@ lbm::Body bodyOf(BodyReference& reference, const FlowCase& flowCase) {
   const Setting& entry = reference.entry;
   if (!detail::overlap(reference.bounds, reference.tile)) refusePlacement(reference, domain, "lies outside the domain");
 
-  const Value middle = Value::vector(middleOf(reference.bounds, domain), domain.dimensions);
+  const Value middle = Value::vector(middleOf(reference.bounds, reference.tile), domain.dimensions);
   lbm::Body body{.shape = reference.outline,
                  .torqueCenter = entry["torque_center"].orElse(middle).point(domain.dimensions),
                  .velocity = readSurfaceVelocity(entry, domain.dimensions),
@@ -101,8 +101,8 @@ lbm::Body bodyOf(BodyReference& reference, const FlowCase& flowCase) {
   if (!body.velocity.isZero() || body.heat.temperature || body.heat.flux) {
     reference.surfacePoints = pointsOn(*body.shape, reference.tile, domain);
   }
-  if (reference.wraps != std::array<bool, 3>{}) {
-    const auto wrapped = std::make_shared<PeriodicShape>(body.shape, reference.tile, reference.wraps);
+  if (reference.periods != Point{}) {
+    const auto wrapped = std::make_shared<PeriodicShape>(body.shape, reference.tile, reference.periods);
     body.shape = wrapped;
     body.middle = reference.tile.center();
     if (entry["spin"].exists()) {
@@ -148,12 +148,13 @@ void refusePlacement(const BodyReference& body, const detail::Domain& domain, co
   const std::string bounds = isMesh ? detail::toText(body.bounds) : domain.text(body.bounds);
   const Point extent = body.bounds.max - body.bounds.min;
   const bool isSmall = std::max(extent.x, extent.y) < 4 * domain.grid.spacing;
-  body.shapeKey.refuse(
-      fmt::format("{}: its bounding box is {}, and the domain is {}{} with cells of {:.6g}. Lengths are in metres; {}",
-                  fault, bounds, domain.text(domain.grid.bounds()), isMesh && domain.dimensions == 2 ? " at z = 0" : "",
-                  domain.grid.spacing,
-                  isSmall ? "so small a body needs a finer spacing or a larger scale"
-                          : "a body given in millimetres needs scale = 0.001"));
+  const bool isOnMap = magnitude(body.bounds.center()) > 1000 * magnitude(extent);
+  const char* const otherCause = isOnMap ? "a body in map coordinates needs a translate, or a domain at its place"
+                                         : "a body given in millimetres needs scale = 0.001";
+  body.shapeKey.refuse(fmt::format(
+      "{}: its bounding box is {}, and the domain is {}{} with cells of {:.6g}. Lengths are in metres; {}", fault,
+      bounds, domain.text(domain.grid.bounds()), isMesh && domain.dimensions == 2 ? " at z = 0" : "",
+      domain.grid.spacing, isSmall ? "so small a body needs a finer spacing or a larger scale" : otherCause));
 }
 
 }  // namespace coppice::flow

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -24,7 +23,7 @@ struct BodyReference {
   std::shared_ptr<const Shape> outline;  ///< As it was placed: neither wrapped nor hollow.
   BoundingBox bounds;                    ///< Of its outline.
   BoundingBox tile;  ///< The domain, moved along the axes on which the body wraps, so that the body is in its middle.
-  std::array<bool, 3> wraps{};
+  Point periods;     ///< 0 along the axes on which it does not wrap.
   bool isHollow = false;  ///< The fluid is inside it.
   double area = 0;        ///< In 2-D, per metre of depth.
   double velocity = 0;    ///< 0 if nothing drives the flow.

@@ -41,6 +41,13 @@ double recordBytesPerBlock(const FlowCase& flowCase, const lbm::FlowPlan& plan) 
   return product(plan.forest.blockCells().as<double>()) * recordBytesPerCell(flowCase);
 }
 
+double hostBytesOfBodies(const detail::Invocation& invocation, const FlowCase& flowCase) {
+  // Measured: a body's entries in the scenario, the summary and the tables.
+  constexpr double bytesPerBody = 30e3;
+  const bool writes = flowCase.writesSurface && invocation.world.rank() == 0;
+  return bytesPerBody * static_cast<double>(flowCase.bodies.size()) + (writes ? surfaceOutputBytes(flowCase) : 0);
+}
+
 /// Two copies of the moments are faster, so compact storage is chosen only where they would not fit.
 lbm::FlowPlan planUniform(const detail::Invocation& invocation, FlowCase& flowCase) {
   lbm::FlowProblem& problem = flowCase.problem;
@@ -92,9 +99,7 @@ lbm::FlowPlan layOut(const detail::Invocation& invocation, FlowCase& flowCase) {
   requireConnectedPath(invocation, flowCase, plan.forest);
   const double recordBytes = recordBytesPerBlock(flowCase, plan);
   plan.bytes += plan.forest.localBlockCount() * recordBytes;
-  if (flowCase.writesSurface && invocation.world.rank() == 0 && !invocation.resources.device.isGpu()) {
-    plan.bytes += surfaceOutputBytes(flowCase);
-  }
+  if (!invocation.resources.device.isGpu()) plan.bytes += hostBytesOfBodies(invocation, flowCase);
   if (!refines) {
     detail::requireBytesFit(invocation, flowCase.domain, plan.bytes);
     return plan;

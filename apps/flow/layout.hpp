@@ -10,8 +10,8 @@
 namespace coppice::flow {
 
 /// Deals the blocks out to the ranks, and sets the problem's block budget. Its `bytes` include what the steady test,
-/// the averages and, on a CPU, the surface file need. Throws InputError for a body that the grid cannot see, a domain
-/// with no fluid or no path through it, and a lack of memory. Collective.
+/// the averages and, on a CPU, the bodies and their surface file need. Throws InputError for a body that the grid
+/// cannot see, a domain with no fluid or no path through it, and a lack of memory. Collective.
 lbm::FlowPlan layOut(const detail::Invocation& invocation, FlowCase& flowCase);
 
 std::vector<detail::LevelUse> levelsOf(const lbm::FlowPlan& plan);

@@ -79,6 +79,17 @@ BoundingBox reachOfFluid(const Surroundings& around, const BoundingBox& mesh) {
   return reach;
 }
 
+/// The domain, moved along periodic axes to the middle of a mesh that does not cover it.
+BoundingBox periodAround(const BoundingBox& mesh, const detail::Domain& domain) {
+  BoundingBox box = domain.grid.bounds();
+  for (const int axis : crossedAxes(mesh, domain)) {
+    if (mesh.min[axis] <= box.min[axis] && mesh.max[axis] >= box.max[axis]) continue;
+    box.min[axis] = mesh.center()[axis] - domain.size()[axis] / 2;
+    box.max[axis] = box.min[axis] + domain.size()[axis];
+  }
+  return box;
+}
+
 OpenParts readOpenParts(const Setting& entry, const Surroundings* around, const BoundingBox& mesh) {
   using Kind = OpenParts::Kind;
   const Setting key = entry["open_mesh"].orElse("auto", "bridged");
@@ -89,8 +100,8 @@ OpenParts readOpenParts(const Setting& entry, const Surroundings* around, const 
     return {Kind::vessel};
   }
   if (choice == "sheet") return {Kind::sheet};
-  OpenParts rule{choice == "auto" ? Kind::automatic : Kind::ground, around->domain.grid.bounds(), upAxesOf(*around),
-                 around->domain.grid.spacing, reachOfFluid(*around, mesh)};
+  OpenParts rule{choice == "auto" ? Kind::automatic : Kind::ground, periodAround(mesh, around->domain),
+                 upAxesOf(*around), around->domain.grid.spacing, reachOfFluid(*around, mesh)};
   if (rule.kind == Kind::ground && rule.upAxes.empty()) rule.upAxes = {around->domain.dimensions - 1};
   return rule;
 }
@@ -100,7 +111,8 @@ void describeOpenParts(const Setting& key, const MeshShape& shape, const MeshSha
   if (isGuess && shape.isGround()) {
     log.info("note: " + key.about(R"(spans the domain, so it is ground; open_mesh = "sheet" leaves fluid below it)"));
   } else if (isGuess && shape.hasSheets()) {
-    log.info("note: " + key.about(R"(is open at its ends, so fluid passes through; open_mesh = "bridged" fills it)"));
+    log.info("note: " +
+             key.about(R"(has a tube with open ends, which fluid passes through; open_mesh = "bridged" fills it)"));
   }
   if (const std::string defects = wholeFile.defects(); !defects.empty()) {
     log.warning(key.about(fmt::format(

@@ -7,7 +7,7 @@
 
 namespace coppice::flow {
 
-/// Sets the `tile` and `wraps` of each body that crosses a periodic face, from its `bounds`.
+/// Sets the `tile` and `periods` of each body that crosses a periodic face, from its `bounds`.
 void wrapBodies(std::vector<BodyReference>& bodies, const detail::Domain& domain);
 
 }  // namespace coppice::flow

@@ -165,7 +165,7 @@ TEST(Domain, KeepsItsFacesAndFitsTheSpacing) {
     EXPECT_NEAR(gap.grid.bounds().max.z, length.z, 1e-9);
     const detail::Domain box = domainOf(keys);
     EXPECT_LE(box.grid.spacing, 100.01);
-    for (int axis = 0; axis < 3; ++axis) EXPECT_NEAR(box.size()[axis] / length[axis], 1, 0.012) << keys;
+    for (int axis = 0; axis < 3; ++axis) EXPECT_NEAR(box.size()[axis] / length[axis], 1, 0.01) << keys;
   }
   const std::string onMap = "min = [402000.1, 5812000.7]\nmax = [402000.4, 5812000.9]\nspacing = 0.01";
   EXPECT_EQ(domainOf(onMap).grid.cells, (Cell{30, 20, 1}));

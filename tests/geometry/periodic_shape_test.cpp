@@ -14,7 +14,7 @@ constexpr std::array allAxes{true, true, true};
 
 PeriodicShape repeated(const std::shared_ptr<const Shape>& shape) {
   const Point middle = shape->bounds().center();
-  return {shape, {middle - Point{1, 1, 1}, middle + Point{1, 1, 1}}, allAxes};
+  return {shape, {middle - Point{1, 1, 1}, middle + Point{1, 1, 1}}, {2, 2, 2}};
 }
 
 TEST(PeriodicShape, IsTheUnionOfASpheresImages) {

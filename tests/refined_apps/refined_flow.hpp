@@ -21,6 +21,7 @@ x_max = { type = "outflow" }
 [[body]]
 name = "post"
 cylinder = { center = [0.7, 0.7], radius = 0.15 }
+across_levels = true
 [[refine]]
 name = "skin"
 level = 1

@@ -36,11 +36,6 @@ void forEachImage(const BoundingBox& part, const Point& periods, const BoundingB
   });
 }
 
-Point periodsOf(const BoundingBox& box, const std::array<bool, 3>& periodic) {
-  const Point size = box.max - box.min;
-  return {periodic[0] ? size.x : 0, periodic[1] ? size.y : 0, periodic[2] ? size.z : 0};
-}
-
 void appendShifted(const TriangleMesh& from, const std::array<std::int32_t, 3>& triangle, const Point& shift,
                    TriangleMesh& to) {
   const auto first = static_cast<std::int32_t>(to.vertices.size());
@@ -50,16 +45,15 @@ void appendShifted(const TriangleMesh& from, const std::array<std::int32_t, 3>& 
 
 }  // namespace
 
-PeriodicShape::PeriodicShape(std::shared_ptr<const Shape> shape, const BoundingBox& tile,
-                             const std::array<bool, 3>& repeats)
-    : shape_(std::move(shape)), tile_(tile), repeats_(repeats) {
+PeriodicShape::PeriodicShape(std::shared_ptr<const Shape> shape, const BoundingBox& tile, const Point& periods)
+    : shape_(std::move(shape)), tile_(tile), periods_(periods) {
   if (!shape_) throw UsageError("a periodic shape needs a shape");
   for (int axis = 0; axis < 3; ++axis) {
-    if (!repeats[axis]) {
+    if (periods[axis] == 0) {
       tile_.min[axis] = -detail::infinity;
       tile_.max[axis] = detail::infinity;
-    } else if (const double period = tile.max[axis] - tile.min[axis]; !std::isfinite(period) || period <= 0) {
-      throw UsageError("the periods of a shape must be positive and finite");
+    } else if (!std::isfinite(tile.max[axis] - tile.min[axis] + periods[axis]) || periods[axis] < 0) {
+      throw UsageError("a periodic shape needs a finite tile, and periods that are finite and not negative");
     }
   }
   part_ = detail::intersection(shape_->bounds(), tile_);
@@ -67,13 +61,13 @@ PeriodicShape::PeriodicShape(std::shared_ptr<const Shape> shape, const BoundingB
 
 template <class Visit>
 void PeriodicShape::forEachShift(const BoundingBox& box, const Visit& visit) const {
-  if (!detail::isEmpty(part_)) forEachImage(part_, periodsOf(tile_, repeats_), box, visit);
+  if (!detail::isEmpty(part_)) forEachImage(part_, periods_, box, visit);
 }
 
 Point PeriodicShape::inTile(Point point) const {
   for (int axis = 0; axis < 3; ++axis) {
-    const double period = tile_.max[axis] - tile_.min[axis];
-    if (repeats_[axis]) point[axis] -= period * std::floor((point[axis] - tile_.min[axis]) / period);
+    const double period = periods_[axis];
+    if (period > 0) point[axis] -= period * std::round((point[axis] - tile_.center()[axis]) / period);
   }
   return point;
 }
@@ -81,7 +75,7 @@ Point PeriodicShape::inTile(Point point) const {
 BoundingBox PeriodicShape::bounds() const {
   BoundingBox box = part_;
   for (int axis = 0; axis < 3; ++axis) {
-    if (!repeats_[axis]) continue;
+    if (periods_[axis] == 0) continue;
     box.min[axis] = -detail::infinity;
     box.max[axis] = detail::infinity;
   }
@@ -107,7 +101,7 @@ void PeriodicShape::voxelize(const Grid& grid, const CellInterval& cells, std::u
 
 double PeriodicShape::frontalArea(const BoundingBox& clip) const {
   BoundingBox window = clip;
-  if (repeats_[0]) {
+  if (periods_.x > 0) {
     window.min.x = tile_.min.x;
     window.max.x = tile_.max.x;
   }
@@ -163,7 +157,7 @@ TriangleMesh PeriodicShape::triangles(const BoundingBox& clip, double edge) cons
   TriangleMesh all;
   forEachShift(clip, [&](const Point& shift) {
     const BoundingBox window = detail::intersection(movedBack(clip, shift), tile_);
-    const double tolerance = 1e-6 * detail::lengthOf(periodsOf(tile_, repeats_));
+    const double tolerance = 1e-6 * detail::lengthOf(periods_);
     const TriangleMesh image = shape_->triangles(window, edge);
     for (const auto& triangle : image.triangles) {
       const Point& a = image.vertices[triangle[0]];
@@ -177,7 +171,7 @@ TriangleMesh PeriodicShape::triangles(const BoundingBox& clip, double edge) cons
 }
 
 bool PeriodicShape::surfaceMeets(const BoundingBox& box) const {
-  const Point margin = 1e-6 * periodsOf(tile_, repeats_);
+  const Point margin = 1e-6 * periods_;
   bool meets = false;
   forEachShift(box, [&](const Point& shift) {
     const BoundingBox window = detail::intersection(movedBack(box, shift), {tile_.min + margin, tile_.max - margin});
@@ -187,7 +181,8 @@ bool PeriodicShape::surfaceMeets(const BoundingBox& box) const {
 }
 
 TriangleMesh withPeriodicImages(TriangleMesh mesh, const BoundingBox& box, const std::array<bool, 3>& periodic) {
-  Point periods = periodsOf(box, periodic);
+  const Point size = box.max - box.min;
+  Point periods{periodic[0] ? size.x : 0, periodic[1] ? size.y : 0, periodic[2] ? size.z : 0};
   const BoundingBox whole = mesh.bounds();
   const auto isShort = [&](int axis) { return !periodic[axis] || whole.max[axis] - whole.min[axis] <= periods[axis]; };
   if (isShort(0) && isShort(1) && isShort(2)) return mesh;

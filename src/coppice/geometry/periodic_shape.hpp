@@ -8,14 +8,15 @@
 
 namespace coppice {
 
-/// The part of a shape that lies in a tile, repeated without end along some axes. The tile's length along each is the
-/// period. A surface that lies in the face between two tiles is none.
+/// The part of a shape that lies in a tile, repeated without end along some axes. A surface that lies in the tile's
+/// faces is none. A tile that is longer than the period gives the union of overlapping images.
 class PeriodicShape final : public Shape, public SurfaceLocator {
  public:
-  /// Throws UsageError for a null pointer, and unless the periods are positive and finite.
-  PeriodicShape(std::shared_ptr<const Shape> shape, const BoundingBox& tile, const std::array<bool, 3>& repeats);
+  /// A period of 0 is none, and the tile then has no faces across that axis. Throws UsageError for a null pointer, a
+  /// negative period, and a tile without end along a period.
+  PeriodicShape(std::shared_ptr<const Shape> shape, const BoundingBox& tile, const Point& periods);
 
-  /// The point of the tile that another stands for.
+  /// The image of a point that is nearest to the tile's middle.
   Point inTile(Point point) const;
 
   /// Infinite along the axes on which it repeats. The boxes that the other calls take must be finite along those.
@@ -37,7 +38,7 @@ class PeriodicShape final : public Shape, public SurfaceLocator {
 
   std::shared_ptr<const Shape> shape_;
   BoundingBox tile_;  ///< Infinite along the other axes.
-  std::array<bool, 3> repeats_;
+  Point periods_;
   BoundingBox part_;  ///< The shape's bounds within the tile.
 };
 

@@ -34,6 +34,11 @@ class Cylinder final : public Shape, public SurfaceLocator {
   /// `axis` is 0, 1 or 2 for x, y or z, before the placement.
   Cylinder(Point center, double radius, int axis, const Placement& placement = {});
 
+  /// After the placement.
+  const Point& center() const { return center_; }
+  double radius() const { return radius_; }
+  const Point& direction() const { return direction_; }
+
   BoundingBox bounds() const override;
   void voxelize(const Grid& grid, const CellInterval& cells, std::uint16_t label,
                 std::span<std::uint16_t> labels) const override;

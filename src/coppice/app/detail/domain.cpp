@@ -47,10 +47,11 @@ Extent extentOf(const Point& min, const Point& max, int dimensions) {
 }
 
 /// The largest spacing up to the one asked for at which whole cells fit the lengths along some axes. If halving it
-/// does not get there, the one that fits them best.
+/// does not get there, the fit may be looser.
 double spacingToFit(const Extent& extent, const std::vector<int>& axes, double asked) {
   // A flow rate goes with the cube of a gap, and so stays within a percent.
   constexpr double tolerance = 0.003;
+  constexpr double widestTolerance = 0.01;
   constexpr double fewCells = 32768;
   // As when a third is typed as 0.33333.
   constexpr double typed = 1e-4;
@@ -65,7 +66,7 @@ double spacingToFit(const Extent& extent, const std::vector<int>& axes, double a
     best = std::min(best, std::pair(extent.growth(spacing, worst), spacing));
     limit = whole(spacing, worst);
     const bool isCostly = limit < asked / 2 && product(extent.cellsCovering(limit).as<double>()) > fewCells;
-    if (best.first <= tolerance || isCostly) return best.second;
+    if (best.first <= (isCostly ? widestTolerance : tolerance)) return best.second;
   }
 }
 
