@@ -122,6 +122,14 @@ TEST_F(ResultFolders, LetTheirOwnScenarioRunAgain) {
   EXPECT_THAT(again.file("scenario_as_run.toml"), HasSubstr("steps = 2"));
 }
 
+TEST_F(ResultFolders, KeepAnEditedScenarioThatHasNoRecord) {
+  const std::string edited = firstResults().at("scenario.toml") + "# mine now\n";
+  fs::remove(out / ".coppice-results");
+  scratch.write("out/scenario.toml", edited);
+  EXPECT_EQ(runFile(out / "scenario.toml", {"--output", "out", "--overwrite"}).status, 0);
+  EXPECT_EQ(intoOut({"--overwrite"}).file("scenario.toml"), edited);
+}
+
 TEST_F(ResultFolders, RefuseToReplaceAnInputEvenIfItIsAResult) {
   const Contents first = firstResults();
   const Arguments reading{"--overwrite", "--set", "table.inflow={file='out/history.csv', columns=[1,2]}"};

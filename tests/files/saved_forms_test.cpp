@@ -60,8 +60,10 @@ TEST_F(SavedForms, AFolderOfSlicesIsStackedByTheirNumbers) {
   EXPECT_THAT(read, throwsWith<InputError>("core7_12.tif: it has 1 x 2 pixels"));
   add("mask_13.tif", 0, 0);
   EXPECT_THAT(read, throwsWith<InputError>("followed by mask_13.tif"));
-  add("preview.tif", 0, 0);
-  EXPECT_THAT(read, throwsWith<InputError>("preview.tif: the name has no number"));
+  std::filesystem::remove_all(path("scan"));
+  std::filesystem::create_directory(path("scan"));
+  for (const char* name : {"top.tif", "bottom.tif"}) add(name, 1, 0);
+  EXPECT_THAT(read, throwsWith<InputError>("bottom.tif: the name has no number"));
 }
 
 TEST_F(SavedForms, OnlyTheDotsOfKeysCountAsNesting) {

@@ -88,16 +88,15 @@ class BadCheckpoints(RestartTest):
         (self.scratch / "rock.raw").write_bytes(bytes(1010) + b"\1" + bytes(1389))
         results.run(body, FOR_ONE_STEP)
         (self.scratch / "rock.raw").write_bytes(bytes(1010) + b"\1\1" + bytes(1388))
-        results.start(body, "--restart").expect(2, "does not match", "body_cells")
+        results.start(body, "--restart").expect(2, "does not match", "rock.raw")
 
     def test_no_other_run_overwrites_them(self):
         other = self.results(TUNNEL, "other")
         other.start("--restart").expect(2, "finds no checkpoint")
         other.run(FOR_ONE_STEP)
-        before = self.flow.files()
-        self.flow.start(ranks=2).expect(2, self.newest, "--restart")
-        self.flow.start("--restart", other.folder).expect(2, self.newest)
-        self.assertTrue(self.flow.files() == before)
+        before = self.newest.read_bytes()
+        self.flow.start("--restart", other.folder, ranks=2).expect(0, "the earlier results are now in")
+        self.assertTrue((Path(f"{self.flow.folder}.1") / self.newest.name).read_bytes() == before)
 
 
 class FailedWrites(RestartTest):

@@ -45,7 +45,7 @@ std::map<std::string, std::size_t> resultsOf(const AppRun& run) {
   std::map<std::string, std::size_t> files;
   for (const fs::path& file : fs::recursive_directory_iterator(run.folder)) {
     const std::string name = fs::relative(file, run.folder);
-    if (fs::is_directory(file) || name == "summary.json" || name == "scenario.toml") continue;
+    if (fs::is_directory(file) || name.starts_with('.') || name == "summary.json" || name == "scenario.toml") continue;
     if (!name.starts_with("checkpoint_")) files[name] = std::hash<std::string>()(readFile(file));
   }
   return files;

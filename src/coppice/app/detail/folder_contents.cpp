@@ -114,6 +114,9 @@ FolderContents::FolderContents(const Invocation& invocation, const Words& appRes
   }
   results_ = filesMatching(folder_, record.patterns);
   std::erase_if(results_, [&](const std::string& name) { return !isPlainFile(folder_ / name); });
+  // Nothing tells whether these are as they were written, and an input is the likeliest to have been edited.
+  std::ranges::copy_if(results_, std::inserter(edited_, edited_.end()),
+                       [&](const auto& name) { return isInput(name); });
   for (const auto& [name, print] : record.files) {
     if (!isPlainFile(folder_ / name) || !results_.insert(name).second) continue;
     if (ResultRecord::Fingerprint::of(folder_, name) != print) edited_.insert(name);

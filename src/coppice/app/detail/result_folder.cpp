@@ -78,12 +78,14 @@ ResultFolder::ResultFolder(const Invocation& invocation, const Words& appResults
 }
 
 ResultFolder::~ResultFolder() {
-  // After a failure, other ranks may still be writing. The record's patterns cover their files.
-  if (invocation_->world.rank() > 0 || std::uncaught_exceptions() > 0) return;
+  if (invocation_->world.rank() > 0) return;
+  const bool failed = std::uncaught_exceptions() > 0;
   try {
+    // After a failure without a summary, other ranks may still be writing. The record's patterns cover their files.
+    if (failed && invocation_->world.size() > 1 && !fs::exists(file("summary.json"))) return;
     ResultRecord::close(invocation_->options.output);
   } catch (const std::exception& error) {
-    invocation_->log.warning(error.what());
+    if (!failed) invocation_->log.warning(error.what());
   }
 }
 

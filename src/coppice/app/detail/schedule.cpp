@@ -24,12 +24,11 @@ double readTimeStep(const Setting& run, double largestStable, const std::functio
   const Setting key = run["time_step"];
   if (!key.exists() && std::isfinite(safe)) {
     const std::optional<Setting> length = run.atMostOneOf({"time", "steps"});
-    const bool byTime = length && length->key() == "time";
-    const double duration = !length  ? 0
-                            : byTime ? length->nonNegative()
-                                     : safe * static_cast<double>(length->integer(0, maxSteps));
-    const double step = duration > 0 ? std::min(safe, accurate(duration)) : safe;
-    key.orElse(byTime && duration > 0 ? duration / stepsUntil(duration, step) : step);
+    const double time = length && length->key() == "time" ? length->nonNegative() : 0;
+    // A run of more steps must take the same ones.
+    constexpr double usualSteps = 1000;
+    const double step = std::min(safe, accurate(time > 0 ? time : usualSteps * safe));
+    key.orElse(time > 0 ? time / stepsUntil(time, step) : step);
   }
   if (key.positive() > largestStable) {
     key.refuse(fmt::format("= {} is unstable: the limit is {:.6g} s on this grid, and {:.3g} would be stable",

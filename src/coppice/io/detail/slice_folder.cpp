@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,18 +34,27 @@ std::optional<NumberedSlice> numberedSlice(const std::filesystem::path& file) {
   return NumberedSlice{name.erase(begin, end - begin), number, file};
 }
 
-/// Beside a numbered series, a file whose name belongs to none is a scanner's preview or the like.
+/// Beside a numbered series, a file whose name belongs to none is a scanner's preview or the like. One whose name ends
+/// in the number next to the series may be a slice that was misnamed, and stays for the caller to refuse.
 std::vector<NumberedSlice> seriesAmong(const std::vector<std::filesystem::path>& files,
                                        std::vector<std::string>& leftOut) {
-  std::map<std::string, int> lengths;
+  std::map<std::string, std::set<std::int64_t>> numbers;
   for (const std::filesystem::path& file : files) {
-    if (const auto slice = numberedSlice(file)) ++lengths[slice->series];
+    if (const auto slice = numberedSlice(file)) numbers[slice->series].insert(slice->number);
   }
-  const bool hasSeries = std::ranges::any_of(lengths, [](const auto& series) { return series.second > 1; });
+  std::erase_if(numbers, [](const auto& series) { return series.second.size() == 1; });
+  const bool hasSeries = !numbers.empty();
+  const auto mayBelong = [&](const NumberedSlice& slice) {
+    const auto isNextTo = [&](const auto& series) {
+      return slice.number == *series.second.begin() - 1 || slice.number == *series.second.rbegin() + 1;
+    };
+    return numbers.contains(slice.series) || (slice.file.stem().string().ends_with(std::to_string(slice.number)) &&
+                                              std::ranges::any_of(numbers, isNextTo));
+  };
   std::vector<NumberedSlice> slices;
   for (const std::filesystem::path& file : files) {
     const auto slice = numberedSlice(file);
-    if (slice && (!hasSeries || lengths[slice->series] > 1)) {
+    if (slice && (!hasSeries || mayBelong(*slice))) {
       slices.push_back(*slice);
     } else if (hasSeries) {
       leftOut.push_back(file.filename());
