@@ -94,7 +94,7 @@ class Endings(RestartTest):
         for name, status, *words in (
             ("moments", "finished"),
             ("populations", "finished", TRT, "run.steps=91"),
-            ("steady", "steady", "run.ramp=0", "run.steady=2"),
+            ("steady", "steady", "run.ramp=0", "run.steady=100"),
         ):
             with self.subTest(name):
                 results = self.results(TUNNEL, name)

@@ -46,7 +46,7 @@ std::vector<WeightedCell> weightsInSight(const Grid& grid, const Point& point,
     nearSolid = nearSolid || !usable;
     return usable;
   };
-  const std::vector<WeightedCell> unhidden = interpolationWeights(grid, point, isFluid);
+  std::vector<WeightedCell> unhidden = interpolationWeights(grid, point, isFluid);
   if (near.empty() || unhidden.empty()) return unhidden;
   if (nearSolid && std::ranges::any_of(near, [&](const Shape* wall) { return buries(*wall, grid, point); })) return {};
 
