@@ -142,7 +142,7 @@ std::shared_ptr<const Shape> frameByVolume(const Setting& table, const Setting& 
   return shape;
 }
 
-/// Those that lie in the solid around a hollow body. Any other must stay, or the hollow would end short of it.
+/// Those that lie in the solid around a hollow body, or behind its openings. Any other bounds the fluid.
 Words facesBeyond(const BoundingBox& hollow, const Setting& scenario) {
   const int dimensions = givenDimensions(scenario["domain"]);
   const BoundingBox box = givenBounds(scenario["domain"], dimensions);
@@ -150,8 +150,8 @@ Words facesBeyond(const BoundingBox& hollow, const Setting& scenario) {
   for (int face = 0; face < 2 * dimensions; ++face) {
     const int axis = face / 2;
     const double gap = face % 2 == 0 ? hollow.min[axis] - box.min[axis] : box.max[axis] - hollow.max[axis];
-    if (gap > -1e-6 * (box.max[axis] - box.min[axis]) && isUnnamedFace(scenario, face))
-      faces.emplace_back(faceKeys.at(face));
+    const bool isBeyond = scenario["opening"].exists() || gap > -1e-6 * (box.max[axis] - box.min[axis]);
+    if (isBeyond && isUnnamedFace(scenario, face)) faces.emplace_back(faceKeys.at(face));
   }
   return faces;
 }

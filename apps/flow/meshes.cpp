@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "coppice/geometry/detail/boxes.hpp"
@@ -46,8 +47,8 @@ void moveToSection(const Setting& entry, double spacing, TriangleMesh& mesh) {
 }
 
 /// Ground hides the face below it, so that must be one on which nothing is prescribed. Up is the last axis, or y if
-/// only that has a floor.
-std::vector<int> upAxesOf(const Surroundings& around) {
+/// only that has a floor and the mesh has relief along it.
+std::vector<int> upAxesOf(const Surroundings& around, const BoundingBox& mesh) {
   const auto isBare = [&](int axis, lbm::FaceType type) {
     const lbm::Face& face = around.faces.at(2 * axis);
     return !around.domain.periodic.at(axis) && face.type == type && face.velocity.isZero() && !face.heat.temperature &&
@@ -57,7 +58,7 @@ std::vector<int> upAxesOf(const Surroundings& around) {
   if (isBare(last, lbm::FaceType::wall)) return {last};
   std::vector<int> axes;
   if (isBare(last, lbm::FaceType::slip)) axes.push_back(last);
-  if (last == 2 && isBare(1, lbm::FaceType::wall)) axes.push_back(1);
+  if (last == 2 && mesh.max.y > mesh.min.y && isBare(1, lbm::FaceType::wall)) axes.push_back(1);
   return axes;
 }
 
@@ -101,9 +102,33 @@ OpenParts readOpenParts(const Setting& entry, const Surroundings* around, const 
   }
   if (choice == "sheet") return {Kind::sheet};
   OpenParts rule{choice == "auto" ? Kind::automatic : Kind::ground, periodAround(mesh, around->domain),
-                 upAxesOf(*around), around->domain.grid.spacing, reachOfFluid(*around, mesh)};
+                 upAxesOf(*around, mesh), around->domain.grid.spacing, reachOfFluid(*around, mesh)};
   if (rule.kind == Kind::ground && rule.upAxes.empty()) rule.upAxes = {around->domain.dimensions - 1};
   return rule;
+}
+
+/// The flow takes a surface that lies in a face of the domain for none. So this moves the triangles that lie in a
+/// periodic face just off it, unless the mesh spans the period. Empty if there are none.
+std::optional<TriangleMesh> clearOfPeriodicFaces(const TriangleMesh& mesh, const detail::Domain& domain) {
+  const BoundingBox bounds = mesh.bounds();
+  const double clearance = 0.004 * domain.grid.spacing;
+  std::optional<TriangleMesh> moved;
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    const double period = domain.size()[axis];
+    if (!domain.periodic.at(axis) || bounds.max[axis] - bounds.min[axis] > period - domain.grid.spacing) continue;
+    const auto offset = [&](const Point& vertex) {
+      return std::remainder(vertex[axis] - domain.grid.origin[axis], period);
+    };
+    const auto isInFace = [&](std::int32_t vertex) { return std::abs(offset(mesh.vertices[vertex])) < clearance / 2; };
+    if (std::ranges::none_of(mesh.triangles,
+                             [&](const auto& corners) { return std::ranges::all_of(corners, isInFace); }))
+      continue;
+    if (!moved) moved = mesh;
+    for (Point& vertex : moved->vertices) {
+      if (std::abs(offset(vertex)) < clearance / 2) vertex[axis] += clearance - offset(vertex);
+    }
+  }
+  return moved;
 }
 
 void describeOpenParts(const Setting& key, const MeshShape& shape, const MeshShape& wholeFile, bool isGuess,
@@ -155,7 +180,10 @@ std::shared_ptr<const MeshShape> readMeshShape(const Setting& entry, const Place
     mesh = withPeriodicImages(std::move(mesh), around->domain.grid.bounds(), periodic);
     if (mesh.triangles.size() > given && !mayWrap(entry)) mesh.triangles.resize(given);
   }
-  const auto shape = loadFor(key, [&] { return std::make_shared<MeshShape>(std::move(mesh), Placement{}, rule); });
+  std::optional<TriangleMesh> cleared = around != nullptr ? clearOfPeriodicFaces(mesh, around->domain) : std::nullopt;
+  auto shape = loadFor(key, [&] { return std::make_shared<MeshShape>(std::move(mesh), Placement{}, rule); });
+  if (cleared && !shape->isWatertight() && mayWrap(entry))
+    shape = std::make_shared<MeshShape>(std::move(*cleared), Placement{}, rule);
   describeOpenParts(key, *shape, wholeFile ? *wholeFile : *shape, rule.kind == OpenParts::Kind::automatic, log);
   return shape;
 }

@@ -103,6 +103,15 @@ TEST_F(BodyGeometry, AShiftAlongPeriodicAxesChangesNoResult) {
   }
 }
 
+TEST_F(BodyGeometry, ASheetStillBlocksTheFlowInAPeriodicFace) {
+  scratch.write("plate.obj",
+                objOf({{{0, 0.3, 0.3}, {0, 0.7, 0.3}, {0, 0.7, 0.7}, {0, 0.3, 0.7}}, {{0, 1, 2}, {0, 2, 3}}}));
+  const std::string plate = spelled(cubeOfFluid, "[[body]]\nname = 'b'\nmesh = 'plate.obj'\n");
+  const AppRun reference = runToEnd(plate + "translate = [0.5, 0, 0]");
+  expectSameLoads(runToEnd(plate), reference, 2e-3);
+  expectSameLoads(runToEnd(plate + "translate = [1, 0, 0]"), reference, 2e-3);
+}
+
 TEST_F(BodyGeometry, ListedImagesOfABodyEachKeepTheirPart) {
   const std::string sphere = "[[body]]\nsphere = { radius = 0.3, center = ";
   const AppRun halves = runToEnd(spelled(cubeOfFluid, sphere, "[0.5, 0, 0.5] }\n", sphere, "[0.5, 1, 0.5] }"));

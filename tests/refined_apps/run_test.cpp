@@ -72,8 +72,9 @@ TEST_F(RefinedFlow, CountsCellsAndUpdatesByLevel) {
 
 TEST_F(RefinedFlow, JudgesBodiesOnTheirOwnLevel) {
   // The wire holds no cell's centre on level 0, where the cell Reynolds number is 62.5.
-  const Arguments wire =
-      set({"body.post.cylinder={center=[0.75, 0.75], radius=0.02}", "fluid.viscosity=1e-3"}) + Arguments{"--check"};
+  const Arguments wire = set({"body.post.cylinder={center=[0.75, 0.75], radius=0.02}", "fluid.viscosity=1e-3",
+                              "boundary.y_min={type='slip'}", "boundary.y_max={type='slip'}"}) +
+                         Arguments{"--check"};
   expectRefusal(run(travellingPatch, wire + set({"refine=[]"})), {"the grid cannot see it"});
   EXPECT_THAT(runToEnd(travellingPatch, wire + set({"refine.skin.level=2"})).output, Not(HasSubstr("Smagorinsky")));
   EXPECT_THAT(runToEnd(travellingPatch, wire).output, HasSubstr("cell Reynolds number 31.2"));

@@ -67,9 +67,11 @@ bool isWalledIn(const Point& point, const Point& axis, double distance, const Su
 /// A duct's flat sides and a rough wall's facets are rimmed as sharply as an end. But behind a side, the duct is
 /// shallower than the side is long, and behind a facet, it is far wider. `closed` has its open ends capped.
 bool endsTube(const Rim& cap, const TriangleMesh& mesh, const Surface& closed) {
-  if (cap.steepness <= tubeSteepness) return false;
+  constexpr double corneredSteepness = 0.72;
+  const bool isCornered = hasCorners(cap, mesh);
+  if (cap.steepness <= (isCornered ? corneredSteepness : tubeSteepness)) return false;
   const Point start = cap.center + 0.1 * cap.radius * cap.axis;
-  const Point deep = cap.center + (hasCorners(cap, mesh) ? 1.5 : 0.5) * cap.radius * cap.axis;
+  const Point deep = cap.center + (isCornered ? 1.5 : 0.5) * cap.radius * cap.axis;
   return !closed.firstHit(start, deep) && isWalledIn(deep, cap.axis, 1.5 * cap.radius, closed) && closed.holds(start);
 }
 

@@ -124,7 +124,7 @@ std::optional<Rim> rimOf(const MeshTopology& topology, const Sides& sides, const
 /// Spreads a region from a triangle over those in its plane. Gives the sides around it, or none unless all are sharp.
 Chain sharpOutline(const Sides& sides, std::int32_t seed, std::vector<std::int32_t>& regions) {
   constexpr double flatSine = 0.15;
-  constexpr double sharpSine = 0.25;
+  constexpr double sharpSine = 0.4;
   constexpr double sliver = 1e-3;
   Point normal = cross(sides.step(3 * seed), sides.step(3 * seed + 1));
   if (normal == Point{}) return {};
