@@ -72,7 +72,7 @@ double viscousDrop(const FlowCase& flowCase, int face, double duration) {
   return friction * problem.density * problem.viscosity * speed * domain.size()[axis];
 }
 
-/// The jet that a face's flow forms in the narrows, and the pressure that speeds it up.
+/// The jet that a face's flow forms in the narrows, and the pressure that it takes.
 Drive driveOfNarrows(const FlowCase& flowCase, int face, double duration) {
   const Narrows& narrows = flowCase.narrows.at(face);
   if (narrows.least == narrows.atInlet) return {};
@@ -81,7 +81,12 @@ Drive driveOfNarrows(const FlowCase& flowCase, int face, double duration) {
   constexpr double peakOverMean = 1.5;
   const double before = peakOverMean * sample(inlet.flow, inlet.points, 0, duration).magnitude() / inlet.area;
   const double jet = before * narrows.atInlet / narrows.least;
-  return {.speed = jet, .pressure = flowCase.problem.density * (jet * jet - before * before) / 2};
+  // Poiseuille's friction in a slit as long as it is wide, beyond that of the section before it.
+  const lbm::FlowProblem& problem = flowCase.problem;
+  const double gap =
+      widthAcross(flowCase.domain, face / 2) * std::pow(narrows.least, 1.0 / (flowCase.domain.dimensions - 1));
+  const double friction = 8 * problem.viscosity * (jet - before) / gap;
+  return {.speed = jet, .pressure = problem.density * (friction + (jet * jet - before * before) / 2)};
 }
 
 /// The fluid's share of the layer of cells that holds a position along an axis.

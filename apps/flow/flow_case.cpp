@@ -158,6 +158,7 @@ void scheduleFlowCase(const detail::Invocation& invocation, const Attempt& attem
   lbm::FlowProblem& problem = flowCase.problem;
   flowCase.units = chooseUnits(invocation, attempt, flowCase);
   problem.timeStep = flowCase.units.timeStep;
+  settleCollision(invocation, attempt, flowCase);
   readTurbulence(invocation, attempt, flowCase);
   readRun(scenario["run"], log, flowCase);
   if (invocation.restart) continueAveraging(scenario["run"]["average_from"], *invocation.restart, flowCase);

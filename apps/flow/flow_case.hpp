@@ -46,8 +46,9 @@ struct FlowCase {
   std::array<Narrows, 6> narrows;
   HeatReference heat;
   detail::RefineSettings refine;
-  int resolvingLevel = 0;       ///< The finest that bodies lie in. It decides whether the grid resolves the flow.
-  bool mayTurnModelOn = false;  ///< The flow is taken for laminar, until it diverges.
+  int resolvingLevel = 0;          ///< The finest that bodies lie in. It decides whether the grid resolves the flow.
+  bool isCollisionOpen = false;    ///< The scenario leaves it to the flow's speed.
+  bool hasSturdierMethod = false;  ///< The defaults take the flow for gentle, until it diverges.
 
   std::int64_t steps = 0;
   std::optional<SteadyTest> steady;

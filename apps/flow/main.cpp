@@ -30,11 +30,11 @@ void runFlow(detail::Invocation invocation) {
   for (int attempts = 2; const std::optional<Retry> retry = runOnce(invocation, flowCase, attempt); ++attempts) {
     invocation.log.info(fmt::format(
         "note: {}, so the run starts again with {}", retry->cause,
-        retry->needsModel ? "the Smagorinsky model" : fmt::format("a time step of {:.3g} s", retry->timeStep)));
+        retry->needsSturdierMethod ? "a sturdier method" : fmt::format("a time step of {:.3g} s", retry->timeStep)));
     detail::ResultFolder::discardAttempt(invocation);
     forgetDefaults();
     invocation.restart = nullptr;
-    attempt = {retry->timeStep, attempt.needsModel || retry->needsModel, attempts == mostAttempts};
+    attempt = {retry->timeStep, attempt.isSturdy || retry->needsSturdierMethod, attempts == mostAttempts};
   }
 }
 

@@ -20,6 +20,9 @@ using detail::Setting;
 using lbm::CollisionModel;
 using lbm::Lattice;
 
+/// A cell Reynolds number. TRT barely damps its odd moments, and gives way sooner at the corners of an inlet.
+constexpr double largestSafeForTrt = 10;
+
 template <class Choice>
 Choice choose(const Setting& key, std::initializer_list<std::pair<std::string, Choice>> choices) {
   detail::Words words;
@@ -41,6 +44,7 @@ void readCollisionAndLattice(const Setting& method, bool porous, FlowCase& flowC
   const Setting collision = method["collision"].orElse("auto");
   const Setting lattice = method["lattice"];
   if (collision.choice({"auto", "cumulant", "trt", "bgk", "mrt"}) == "auto") {
+    flowCase.isCollisionOpen = !porous && !lattice.exists() && !method["storage"].exists();
     collision.replace(porous || (lattice.exists() && readLattice(lattice) == Lattice::d3q19) ? "trt" : "cumulant");
   }
   problem.collision = choose<CollisionModel>(collision, {{"cumulant", CollisionModel::cumulant},
@@ -114,10 +118,28 @@ bool isLaminarDuct(const FlowCase& flowCase) {
   return width && flowCase.units.referenceVelocity * *width < transition * flowCase.problem.viscosity;
 }
 
-std::optional<std::string> earlierModel(const detail::Invocation& invocation) {
+/// The cumulant collision lets walls slip by an amount that depends on the time step. That shows where the viscosity
+/// rules a body or a gap of few cells, and there TRT, which has no such error, is stable.
+bool suitsTrt(const FlowCase& flowCase) {
+  constexpr double mostCells = 24;
+  const lbm::FlowProblem& problem = flowCase.problem;
+  const double cellReynolds = flowCase.units.largestSpeed * problem.grid.spacing / problem.viscosity;
+  double smallest = flowCase.pores.size;
+  for (const BodyReference& body : flowCase.bodies) {
+    for (int axis = 0; axis < flowCase.domain.dimensions; ++axis) {
+      smallest = std::min(smallest, body.bounds.max[axis] - body.bounds.min[axis]);
+    }
+  }
+  return cellReynolds > 0 && cellReynolds < largestSafeForTrt && smallest <= mostCells * problem.grid.spacing &&
+         !flowCase.refine.refines() && problem.precision != lbm::Precision::fp16 &&
+         std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
+}
+
+/// What "auto" came to in the run that a restart continues.
+std::optional<std::string> earlierChoice(const detail::Invocation& invocation, const char* key) {
   const detail::Value* const method = invocation.restart ? invocation.restart->scenario().find("method") : nullptr;
-  const detail::Value* const model = method != nullptr ? method->find("turbulence") : nullptr;
-  const std::string* const name = model != nullptr ? std::get_if<std::string>(&model->scalar) : nullptr;
+  const detail::Value* const choice = method != nullptr ? method->find(key) : nullptr;
+  const std::string* const name = choice != nullptr ? std::get_if<std::string>(&choice->scalar) : nullptr;
   return name != nullptr ? std::optional(*name) : std::nullopt;
 }
 
@@ -133,7 +155,8 @@ void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
   problem.walls = choose<WallScheme>(method["walls"].orElse("interpolated"),
                                      {{"interpolated", WallScheme::interpolated}, {"halfway", WallScheme::halfway}});
   if (problem.collision == CollisionModel::trt || method["magic_number"].exists()) {
-    problem.magicNumber = method["magic_number"].orElse(problem.magicNumber).positive();
+    // 1/8 makes the flow between the flat sides of voxels exact.
+    problem.magicNumber = method["magic_number"].orElse(porous ? 0.125 : problem.magicNumber).positive();
   }
   problem.storage = choose<Storage>(method["storage"].orElse("auto"), {{"auto", Storage::automatic},
                                                                        {"all_cells", Storage::allCells},
@@ -145,6 +168,17 @@ void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
   if (problem.storage == Storage::fluidCells && !problem.usesPopulations()) {
     method["storage"].refuse(R"(= "fluid_cells" needs the collision "trt", "bgk" or "mrt")");
   }
+}
+
+void settleCollision(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
+  if (!flowCase.isCollisionOpen) return;
+  const bool suits = suitsTrt(flowCase) && !attempt.isSturdy;
+  if (earlierChoice(invocation, "collision").value_or(suits ? "trt" : "cumulant") != "trt") return;
+  const Setting method = invocation.scenario["method"];
+  method["collision"].replace("trt");
+  method["lattice"].replace(flowCase.domain.dimensions == 2 ? "D2Q9" : "D3Q19");
+  readScheme(method, false, flowCase);
+  flowCase.hasSturdierMethod = !attempt.isFinal;
 }
 
 void choosePrecision(const Setting& method, const Log& log, FlowCase& flowCase) {
@@ -188,9 +222,9 @@ void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt
   const bool isLaminar = unresolved && cellReynolds <= largestResolvedInDuct && isLaminarDuct(flowCase);
   const Setting model = method["turbulence"].orElse("auto");
   if (model.choice({"auto", "smagorinsky", "none"}) == "auto") {
-    const bool isNeeded = unresolved && (!isLaminar || attempt.needsModel);
-    model.replace(earlierModel(invocation).value_or(isNeeded ? "smagorinsky" : "none"));
-    flowCase.mayTurnModelOn = isLaminar && model.text() == "none" && !attempt.isFinal;
+    const bool isNeeded = unresolved && (!isLaminar || attempt.isSturdy);
+    model.replace(earlierChoice(invocation, "turbulence").value_or(isNeeded ? "smagorinsky" : "none"));
+    flowCase.hasSturdierMethod |= isLaminar && model.text() == "none" && !attempt.isFinal;
     if (model.text() == "smagorinsky") {
       log.info(fmt::format(
           "note: the grid cannot resolve this flow (cell Reynolds number {:.3g}), so the Smagorinsky model is on",
@@ -202,8 +236,6 @@ void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt
   problem.smagorinskyConstant = detail::lowerCase(model.text()) == "smagorinsky" ? constant.number() : 0;
   const bool needsSponge = coarseReynolds > largestResolved && (!isLaminar || problem.smagorinskyConstant > 0);
   problem.outflowViscosity = needsSponge ? velocity * problem.grid.spacing / 2 : 0;
-  // TRT barely damps its odd moments, and gives way sooner at the corners of an inlet.
-  constexpr double largestSafeForTrt = 10;
   const bool frail = problem.collision == lbm::CollisionModel::trt && cellReynolds > largestSafeForTrt;
   if (unresolved || frail) warnOfInstability(method, cellReynolds, flowCase, log);
 }

@@ -13,6 +13,9 @@ void readScheme(const detail::Setting& method, bool porous, FlowCase& flowCase);
 /// Once the units are chosen. Warns of a scheme that is likely to diverge on this grid.
 void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase);
 
+/// Once the speeds are known, which the default collision depends on.
+void settleCollision(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase);
+
 /// Once the length of the run is known. Until then, the default is taken for fp32.
 void choosePrecision(const detail::Setting& method, const Log& log, FlowCase& flowCase);
 

@@ -62,7 +62,7 @@ class Simulation {
       const FinalState state = finish(flow_.totals());
       const std::optional<Retry> retry = state_.stepWatch.afterDivergence();
       if (retry && case_.units.mayShortenStep) return retry;
-      if (case_.mayTurnModelOn) return Retry{case_.problem.timeStep, "the flow diverged as a laminar one", true};
+      if (case_.hasSturdierMethod) return Retry{case_.problem.timeStep, "the flow diverged", true};
       writeSummary("diverged", state, &error);
       throw;
     }

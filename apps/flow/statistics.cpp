@@ -62,9 +62,12 @@ constexpr std::size_t usualBatches = 10;
 
 double driftError(std::span<const double> samples) {
   if (samples.size() < usualBatches) return 0;
-  // A line must explain three quarters of the batches' variance, as it does by chance once in a thousand times.
-  const std::vector<double> means = byBatch(samples, usualBatches, meanOf);
-  if (2 * scatterOf(means) >= deviationOf(means)) return 0;
+  // A line must explain three quarters of the batches' variance, as it does by chance once in a thousand times. An
+  // oscillation may beat with one length of batch, but not with two.
+  for (const std::size_t batches : {usualBatches, std::size_t{7}}) {
+    const std::vector<double> means = byBatch(samples, batches, meanOf);
+    if (2 * scatterOf(means) >= deviationOf(means)) return 0;
+  }
   // Aitken's extrapolation. A drift that hardly slows is taken to go on for three more such spans.
   const std::vector<double> thirds = byBatch(samples, 3, meanOf);
   const double first = thirds[1] - thirds[0];

@@ -109,7 +109,7 @@ std::optional<Retry> StepWatch::look(double allowance) {
                                              seen.speed * std::numbers::sqrt3)
                                : fmt::format("the flow's pressure changed the density on the lattice by {:.2g}%",
                                              100 * std::max(seen.localDensity, seen.bulkDensity));
-  return Retry{aimedShare * stepFor(seen) / growthAhead(),
+  return Retry{aimedShare * stepFor({now.step, now.speed, seen.localDensity, now.bulkDensity}) / growthAhead(),
                fmt::format("at {:.3g} s, {}", case_->timeAt(flow_->stepCount()), what)};
 }
 

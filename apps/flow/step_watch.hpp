@@ -15,7 +15,7 @@ namespace coppice::flow {
 struct Retry {
   double timeStep = 0;
   std::string cause;  ///< As a clause.
-  bool needsModel = false;
+  bool needsSturdierMethod = false;
 };
 
 /// Watches the speed and the density on the lattice, whose errors grow with the square of the time step.

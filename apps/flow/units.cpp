@@ -77,6 +77,7 @@ class UnitChooser {
     const double step = timeStep(scales);
     return {.timeStep = step,
             .referenceVelocity = reference,
+            .largestSpeed = std::max({reference, scales.prescribedSpeed, scales.drive.speed}),
 
             .machNumber = std::max(reference, scales.prescribedSpeed) * step / spacing_ * std::numbers::sqrt3};
   }

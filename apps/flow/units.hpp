@@ -16,6 +16,7 @@ inline constexpr double largestDefaultCompression = 0.01;
 struct Units {
   double timeStep = 1;
   double referenceVelocity = 0;   ///< 0 if nothing drives the flow.
+  double largestSpeed = 0;        ///< An estimate, with that of jets.
   bool isReferenceGiven = false;  ///< By the user, so that the coefficients refer to it too.
   bool mayShortenStep = false;    ///< The time step is a default, which the run may give up for a shorter one.
   double machNumber = 0;          ///< On the lattice, of the reference velocity or any larger prescribed speed.
@@ -24,8 +25,8 @@ struct Units {
 /// What a run has learnt from its earlier starts.
 struct Attempt {
   double longestStep = std::numeric_limits<double>::infinity();
-  bool needsModel = false;  ///< Of turbulence.
-  bool isFinal = false;     ///< No other follows it.
+  bool isSturdy = false;  ///< It takes the cumulant collision, and a turbulence model where that may be needed.
+  bool isFinal = false;   ///< No other follows it.
 };
 
 /// From [method], the length of the run, and what the case prescribes. Fills the defaults in.

@@ -170,8 +170,8 @@ TEST_F(Porous, ARunThatStopsTooSoonSaysSo) {
 
 TEST_F(Porous, ASampleWithNoPathIsRefused) {
   writeRock([](const Cell& cell) { return cell.y >= cell.x && cell.y <= cell.x + 2; });
-  expectRefusal(check(slit, {}, 2), {"no connected path", R"(mirror = ["x"])"});
-  EXPECT_THAT(check(slit, {"body.rock.voxels.mirror=[x]"}).output, HasSubstr("(16 x 12 x 4)"));
+  expectRefusal(check(slit, {"body.rock.voxels.mirror=[]"}, 2), {"no connected path", R"(mirror = ["x"])"});
+  EXPECT_THAT(check(slit, {}).output, HasSubstr("(16 x 12 x 4)"));
   writeRock([](const Cell& cell) { return cell.x != 3; });
   const AppRun blocked = check(slit, {});
   expectRefusal(blocked, {R"("body.rock.voxels" has no connected path)"});
