@@ -119,6 +119,12 @@ TEST_F(BodyGeometry, ListedImagesOfABodyEachKeepTheirPart) {
   EXPECT_EQ(2 * halves.number("/bodies/body2/volume"), whole.number("/bodies/body1/volume"));
 }
 
+TEST_F(BodyGeometry, AWrappedMeshIsTheSameInAnyBlocks) {
+  scratch.write("ring.obj", objOf(torusMesh(0.27, 0.11, 10)));
+  expectSameInAnyBlocks(spelled(cubeOfFluid, "[[body]]\nmesh = 'ring.obj'\ntranslate = [0.1, 0.93, 0.02]"), {},
+                        {"[5, 16, 7]", "[8, 4, 16]"});
+}
+
 TEST_F(BodyGeometry, ATiltedCylinderWrapsWhole) {
   const std::string fibre = spelled(cubeOfFluid, R"([[body]]
     name = "b"

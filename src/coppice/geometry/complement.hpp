@@ -23,6 +23,7 @@ class Complement final : public Shape, public SurfaceLocator {
   void markNearSurface(const Grid& grid, const CellInterval& cells, std::span<std::uint8_t> near) const override;
   TriangleMesh triangles(const BoundingBox& clip, double edge) const override;
   bool surfaceMeets(const BoundingBox& box) const override;
+  bool isVoxels() const override { return hollow_->isVoxels(); }
 
  private:
   std::shared_ptr<const Shape> hollow_;

@@ -29,6 +29,7 @@ class PeriodicShape final : public Shape, public SurfaceLocator {
   void markNearSurface(const Grid& grid, const CellInterval& cells, std::span<std::uint8_t> near) const override;
   TriangleMesh triangles(const BoundingBox& clip, double edge) const override;
   bool surfaceMeets(const BoundingBox& box) const override;
+  bool isVoxels() const override { return shape_->isVoxels(); }
 
  private:
   template <class Visit>

@@ -44,6 +44,9 @@ class Shape {
   /// Triangles for pictures of the surface within `clip`, cut off at its faces. They share their vertices, face out of
   /// the solid, and have no side much longer than `edge`. A staircase gives none.
   virtual TriangleMesh triangles(const BoundingBox& /*clip*/, double /*edge*/) const { return {}; }
+
+  /// Whether it is made of cubes, whose edges and corners are its own, as a scan's voxels are.
+  virtual bool isVoxels() const { return false; }
 };
 
 }  // namespace coppice

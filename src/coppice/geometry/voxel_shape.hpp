@@ -38,6 +38,7 @@ class VoxelShape final : public Shape, public SurfaceLocator {
   /// The same, where each rank looks at one slab of the image. Collective.
   double frontalArea(const BoundingBox& clip, const Communicator& ranks) const;
   bool surfaceMeets(const BoundingBox& box) const override;
+  bool isVoxels() const override { return true; }
 
  private:
   struct Parts;
