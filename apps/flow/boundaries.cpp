@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "coppice/lbm/detail/reduced_pressure.hpp"
 #include "faces.hpp"
 #include "openings.hpp"
 
@@ -14,8 +15,19 @@ auto overPoints(std::vector<Point> points) {
   };
 }
 
-Boundary faceBoundary(const FlowCase& flowCase, int index) {
-  const lbm::Face& face = flowCase.problem.faces.at(index);
+/// The faces and openings with the pressures that the lattice bears.
+lbm::FlowProblem reducedBoundaries(const lbm::FlowProblem& problem) {
+  return lbm::detail::ReducedProblem({.grid = problem.grid,
+                                      .periodic = problem.periodic,
+                                      .density = problem.density,
+                                      .acceleration = problem.acceleration,
+                                      .faces = problem.faces,
+                                      .openings = problem.openings,
+                                      .reducedPressure = problem.reducedPressure})
+      .problem;
+}
+
+Boundary faceBoundary(const FlowCase& flowCase, const lbm::Face& face, int index) {
   const auto overFace = [&domain = flowCase.domain, index](const Formula<double>& formula, double from, double until) {
     return sample(formula, faceRegion(domain, index), domain, from, until);
   };
@@ -28,8 +40,7 @@ Boundary faceBoundary(const FlowCase& flowCase, int index) {
           .entry = flowCase.faceEntries.at(index)};
 }
 
-Boundary openingBoundary(const FlowCase& flowCase, std::size_t index) {
-  const lbm::Opening& opening = flowCase.problem.openings[index];
+Boundary openingBoundary(const FlowCase& flowCase, const lbm::Opening& opening, std::size_t index) {
   Boundary boundary{.sample = overPoints({opening.center}),
                     .heat = {.temperature = opening.temperature},
                     .entry = flowCase.openings.at(index).entry};
@@ -51,9 +62,10 @@ Boundary openingBoundary(const FlowCase& flowCase, std::size_t index) {
 
 std::vector<Boundary> boundariesOf(const FlowCase& flowCase) {
   const lbm::FlowProblem& problem = flowCase.problem;
+  const lbm::FlowProblem reduced = reducedBoundaries(problem);
   std::vector<Boundary> boundaries;
   for (int face = 0; face < 6; ++face) {
-    if (!problem.periodic.at(face / 2)) boundaries.push_back(faceBoundary(flowCase, face));
+    if (!problem.periodic.at(face / 2)) boundaries.push_back(faceBoundary(flowCase, reduced.faces.at(face), face));
   }
   for (std::size_t index = 0; index < problem.bodies.size(); ++index) {
     const BodyReference& reference = flowCase.bodies.at(index);
@@ -64,7 +76,7 @@ std::vector<Boundary> boundariesOf(const FlowCase& flowCase) {
                           .entry = reference.entry});
   }
   for (std::size_t index = 0; index < problem.openings.size(); ++index) {
-    boundaries.push_back(openingBoundary(flowCase, index));
+    boundaries.push_back(openingBoundary(flowCase, reduced.openings[index], index));
   }
   return boundaries;
 }

@@ -13,8 +13,8 @@ namespace coppice::flow {
 struct Boundary {
   /// Over the boundary, from one time until another.
   std::function<Range(const Formula<double>&, double from, double until)> sample;
-  Formula<Point> velocity;  ///< For an opening, at its centre.
-  std::optional<Formula<double>> pressure;
+  Formula<Point> velocity;                  ///< For an opening, at its centre.
+  std::optional<Formula<double>> pressure;  ///< Reduced, if the problem says so.
   bool absorbsSound = false;
   lbm::HeatCondition heat;
   int axis = 0;  ///< Along which a pressure on it drives the fluid.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "boundaries.hpp"
@@ -30,6 +31,15 @@ bool isParallel(const lbm::FlowPlan& plan, const CellData& velocity, const Point
   return 20 * plan.forest.communicator().allReduce(crossing, std::plus{}) < plan.fluidCells;
 }
 
+/// From a cell over the length √(k / porosity), which is a slit's width over √12. Between smooth walls the error is of
+/// second order, and that of the slit. On voxels it is that of walls which are out of place by 3% of a cell.
+double gridErrorOf(const Seepage& seepage, const FlowCase& flowCase) {
+  const double cell = std::ldexp(flowCase.domain.grid.spacing, -flowCase.resolvingLevel);
+  const double coarseness = cell / std::sqrt(std::abs(seepage.permeability) / seepage.porosity);
+  const bool isVoxels = std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels);
+  return isVoxels ? 0.05 * coarseness : coarseness * coarseness / 6;
+}
+
 }  // namespace
 
 bool isDrivenThrough(const FlowCase& flowCase) {
@@ -50,6 +60,7 @@ std::optional<Seepage> measureSeepage(const FlowCase& flowCase, const lbm::FlowP
   Seepage seepage{.porosity = porosity,
                   .permeability = problem.density * problem.viscosity * dot(mean, gradient) / dot(gradient, gradient),
                   .reynolds = magnitude(mean) / porosity * poreSize / problem.viscosity};
+  seepage.uncertainty = gridErrorOf(seepage, flowCase);
   if (seepage.reynolds <= 1) return seepage;
   // Inertia acts only through the motion across the stream, which a laminar flow in a straight duct lacks.
   const bool isModelled = problem.smagorinskyConstant > 0 || std::ranges::any_of(problem.bodies, &lbm::Body::wallModel);
@@ -63,6 +74,7 @@ void summarizeSeepage(const Seepage& seepage, detail::Value& summary) {
   summary.set("porosity", seepage.porosity);
   summary.set(seepage.isDarcys ? "permeability" : "apparent_permeability", seepage.permeability);
   if (seepage.isDarcys) summary.set("permeability_darcy", seepage.permeability / darcy);
+  if (seepage.isDarcys) summary.set("permeability_uncertainty", seepage.uncertainty);
   summary.set("pore_reynolds", seepage.reynolds);
 }
 
@@ -70,8 +82,10 @@ void announceSeepage(const FlowCase& flowCase, const Seepage& seepage, bool conv
   if (seepage.isDarcys) {
     log.info(fmt::format(
         "porosity: {:.4g}; permeability: {:.5g} m² = {:.5g} darcy{} (dynamic viscosity × mean velocity over "
-        "the whole section, solid included, ÷ driving pressure gradient)",
-        seepage.porosity, seepage.permeability, seepage.permeability / darcy, converged ? "" : ", not converged"));
+        "the whole section, solid included, ÷ driving pressure gradient); the grid's error is estimated at up to "
+        "{:.2g}%",
+        seepage.porosity, seepage.permeability, seepage.permeability / darcy, converged ? "" : ", not converged",
+        100 * seepage.uncertainty));
     return;
   }
   const std::string text = fmt::format(

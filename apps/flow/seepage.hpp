@@ -13,8 +13,9 @@ namespace coppice::flow {
 struct Seepage {
   double porosity = 0;
   double permeability = 0;
-  double reynolds = 0;   ///< Of the mean velocity in the pores, and their size.
-  bool isDarcys = true;  ///< Otherwise inertia lowers it, and it is only an apparent permeability.
+  double uncertainty = 0;  ///< An estimate of the grid's error, as a share of the permeability.
+  double reynolds = 0;     ///< Of the mean velocity in the pores, and their size.
+  bool isDarcys = true;    ///< Otherwise inertia lowers it, and it is only an apparent permeability.
 };
 
 /// Whether a steady force or difference of pressure is all that moves the fluid.

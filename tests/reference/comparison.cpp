@@ -26,8 +26,9 @@ std::vector<double> gatherAll(const Forest& forest, const CellData& data) {
   return all;
 }
 
-Difference compareWithPlainLoop(const lbm::FlowProblem& problem, const Communicator& ranks, const Cell& blockCells,
+Difference compareWithPlainLoop(lbm::FlowProblem problem, const Communicator& ranks, const Cell& blockCells,
                                 Device device, int steps) {
+  problem.reducedPressure = false;  // The plain loop has all of it on the lattice.
   const Forest forest = lbm::planFlow(problem, ranks, blockCells).forest;
   const CellInterval domain = problem.grid.interval();
   lbm::Flow flow(problem, forest, device);

@@ -16,7 +16,7 @@ struct Difference {
 };
 
 /// Runs both from the library's initial state. Collective.
-Difference compareWithPlainLoop(const lbm::FlowProblem& problem, const Communicator& ranks, const Cell& blockCells,
+Difference compareWithPlainLoop(lbm::FlowProblem problem, const Communicator& ranks, const Cell& blockCells,
                                 Device device, int steps);
 
 /// A maximum that keeps a NaN.

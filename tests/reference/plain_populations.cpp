@@ -94,6 +94,17 @@ Cell PlainPopulations::inside(Cell cell) const {
   return cell;
 }
 
+int PlainPopulations::bodyBetween(const Cell& cell, const Cell& other) const {
+  const auto bodyAt = [&](const Cell& at) { return body_[problem_.grid.interval().indexOf(inside(at))]; };
+  int found = bodyAt(other);
+  if (found != 0 || problem_.walls == lbm::WallScheme::halfway) return found;
+  CellInterval{componentMin(cell, other), componentMax(cell, other)}.forEach([&](const Cell& beside) {
+    const int body = bodyAt(beside);
+    if (body != 0 && problem_.bodies[body - 1].shape->isVoxels() && (found == 0 || body < found)) found = body;
+  });
+  return found;
+}
+
 Point PlainPopulations::onFace(const Cell& cell, int face) const {
   Point position = problem_.grid.center(inside(cell));
   position[face / 2] = face % 2 == 0 ? 0 : static_cast<double>(problem_.grid.cells[face / 2]);
@@ -105,7 +116,7 @@ double PlainPopulations::arriving(const Cells& sent, const Cell& cell, int q, do
   const Cell from = cell - directions_[q];
   const Point c = directions_[q].as<double>();
   const double bounced = sent[domain.indexOf(cell)][numberOf(-directions_[q])];
-  if (const int body = body_[domain.indexOf(inside(from))]; body != 0) {
+  if (const int body = bodyBetween(cell, from); body != 0) {
     forces_[body - 1] += c * (-2 * (bounced - weights_[q]));
     return bounced;
   }

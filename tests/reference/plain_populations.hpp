@@ -27,6 +27,8 @@ class PlainPopulations {
   double arriving(const Cells& sent, const Cell& cell, int q, double& wallGain);
   int numberOf(const Cell& direction) const;
   Cell inside(Cell cell) const;
+  /// The body that a link ends in, or whose voxel it touches, counted from 1. It is 0 if there is none.
+  int bodyBetween(const Cell& cell, const Cell& other) const;
   Point onFace(const Cell& cell, int face) const;
 
   lbm::FlowProblem problem_;

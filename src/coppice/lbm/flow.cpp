@@ -9,6 +9,7 @@
 #include "coppice/lbm/detail/engine.hpp"
 #include "coppice/lbm/detail/heat_transport.hpp"
 #include "coppice/lbm/detail/level_stack.hpp"
+#include "coppice/lbm/detail/open_boundaries.hpp"
 #include "coppice/lbm/detail/refined_engine.hpp"
 #include "coppice/lbm/detail/validation.hpp"
 
@@ -22,9 +23,12 @@ detail::HeatTransport& required(const std::unique_ptr<detail::HeatTransport>& he
 
 }  // namespace
 
-Flow::Flow(const FlowProblem& problem, const Forest& forest, Device device)
-    : graphs_(std::make_unique<coppice::detail::LaunchGraphs>(device)) {
-  detail::validate(problem);
+Flow::Flow(const FlowProblem& given, const Forest& forest, Device device)
+    : forest_(forest), grid_(given.grid), graphs_(std::make_unique<coppice::detail::LaunchGraphs>(device)) {
+  detail::validate(given);
+  detail::ReducedProblem reduced(given);
+  FlowProblem& problem = reduced.problem;
+  problem.openBoundaries = openBoundaries_ = std::make_shared<detail::OpenBoundaries>(reduced);
   if (forest.cells() != problem.grid.cells ||
       problem.periodic != std::array{forest.isPeriodic(0), forest.isPeriodic(1), forest.isPeriodic(2)}) {
     throw UsageError("the forest's cells or periodic axes are not the flow problem's: take it from planFlow");
@@ -55,6 +59,7 @@ Flow::Flow(Flow&&) noexcept = default;
 Flow& Flow::operator=(Flow&&) noexcept = default;
 
 void Flow::step() {
+  openBoundaries_->prepareStep(*engine_);
   graphs_->run(static_cast<int>(stepCount() % 2), [this] { heat_ ? heat_->step() : engine_->step(); });
 }
 
@@ -62,7 +67,7 @@ std::int64_t Flow::stepCount() const { return engine_->stepCount(); }
 
 Regridding Flow::adapt() {
   Regridding done = engine_->adapt([this] { averages_->prepareMove(); });
-  if (done.plan) averages_->moveTo(done.plan->forest);
+  if (done.plan) averages_->moveTo(forest_ = done.plan->forest);
   return done;
 }
 
@@ -80,13 +85,18 @@ FlowExtremes Flow::extremes() { return engine_->extremes(); }
 
 std::vector<BodyLoad> Flow::loads() { return engine_->loads(); }
 
-std::vector<OpeningState> Flow::openings() { return engine_->openings(); }
+std::vector<OpeningState> Flow::openings() { return openBoundaries_->withDatum(engine_->openings()); }
 
-std::vector<SurfaceSample> Flow::surface() { return engine_->surface(); }
+std::vector<SurfaceSample> Flow::surface() {
+  std::vector<SurfaceSample> samples = engine_->surface();
+  const detail::Datum datum = openBoundaries_->datum();
+  for (SurfaceSample& sample : samples) sample.pressure += datum.at(sample.position);
+  return samples;
+}
 
 HeatFlows Flow::heatFlows() { return required(heat_).heatFlows(); }
 
-void Flow::addToAverages() { averages_->addSample(); }
+void Flow::addToAverages() { averages_->addSample(openBoundaries_->datum().level); }
 
 void Flow::clearAverages() { averages_->clear(); }
 
@@ -99,11 +109,20 @@ double Flow::velocityChange() {
 CellData Flow::cellData(Quantity quantity) const {
   if (quantity == Quantity::temperature) return required(heat_).temperature();
   const bool isAverage = quantity == Quantity::averageVelocity || quantity == Quantity::averagePressure;
-  return isAverage ? averages_->cellData(quantity) : engine_->cellData(quantity);
+  CellData data = isAverage ? averages_->cellData(quantity) : engine_->cellData(quantity);
+  const bool isPressure = quantity == Quantity::pressure || quantity == Quantity::averagePressure;
+  if (!isPressure || !openBoundaries_->hasDatum()) return data;
+  const auto datum = [boundaries = openBoundaries_.get(), averages = averages_.get(), isAverage] {
+    detail::Datum present = boundaries->datum();
+    if (isAverage) present.level = averages->meanLevel().value_or(present.level);
+    return present;
+  };
+  return detail::withDatum(std::move(data), engine_->cellData(Quantity::solid), forest_, grid_, datum);
 }
 
 void Flow::registerState(StateRegistry& registry) const {
   engine_->registerState(registry);
+  openBoundaries_->registerState(registry, *engine_);
   if (heat_) heat_->registerState(registry);
   averages_->registerState(registry);
 }

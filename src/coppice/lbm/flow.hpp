@@ -24,6 +24,7 @@ namespace detail {
 class Averages;
 class Engine;
 class HeatTransport;
+class OpenBoundaries;
 }  // namespace detail
 
 /// What `Flow::adapt` has done.
@@ -38,7 +39,7 @@ struct Regridding {
 class Flow {
  public:
   /// `forest` comes from `planFlow`.
-  Flow(const FlowProblem& problem, const Forest& forest, Device device);
+  Flow(const FlowProblem& given, const Forest& forest, Device device);
   ~Flow();
   Flow(Flow&&) noexcept;
   Flow& operator=(Flow&&) noexcept;
@@ -80,7 +81,10 @@ class Flow {
   std::size_t bytes() const;
 
  private:
+  Forest forest_;
+  Grid grid_;
   std::unique_ptr<coppice::detail::LaunchGraphs> graphs_;
+  std::shared_ptr<detail::OpenBoundaries> openBoundaries_;
   std::unique_ptr<detail::Engine> engine_;
   std::unique_ptr<detail::HeatTransport> heat_;  ///< Null without heat.
   std::unique_ptr<detail::Averages> averages_;

@@ -17,6 +17,7 @@ namespace coppice::lbm {
 namespace detail {
 class OwnCollision;
 class OwnBoundary;
+class OpenBoundaries;
 struct Level;
 }  // namespace detail
 
@@ -75,11 +76,28 @@ struct Body {
   bool wallModel = false;   ///< The shear stress on it follows the logarithmic law of the wall.
   HeatCondition heat;
   std::shared_ptr<const detail::OwnBoundary> ownBoundary;  ///< From plug_ins.hpp.
+  /// Its torque takes each point of the wall at the periodic image that is nearest to this. Default: the domain's
+  /// middle.
+  std::optional<Point> middle;
+};
+
+/// The vessels beyond an outlet: a resistance, and then a compliance that drains through a second one.
+/// Resistances are pressures over flows, and the compliance is a volume over a pressure.
+struct Windkessel {
+  double proximalResistance = 0;
+  double distalResistance = 0;
+  double compliance = 0;
+  double initialPressure = 0;  ///< In the compliance.
 };
 
 /// A disk inside the domain through which fluid enters or leaves. Its back is a wall.
 struct Opening {
-  enum class Kind : std::uint8_t { parabolicFlow, uniformFlow, pressure };
+  enum class Kind : std::uint8_t {
+    parabolicFlow,  ///< With the profile of a steady flow in a long duct of its cross-section.
+    uniformFlow,
+    pressure,
+    developedFlow  ///< With the profile that its flow has in such a duct: Womersley's, if it pulses in a round one.
+  };
 
   Point center;
   Point normal{1, 0, 0};  ///< Into the fluid.
@@ -87,6 +105,7 @@ struct Opening {
   Kind kind = Kind::pressure;
   Formula<double> value;                       ///< Of time alone: the volume that enters in unit time, or the pressure.
   std::optional<Formula<double>> temperature;  ///< Of what enters. Default: that of the fluid before it.
+  std::optional<Windkessel> windkessel;        ///< For `pressure`, which is then that behind the distal resistance.
 };
 
 /// A temperature, or any scalar that the flow carries.
@@ -163,8 +182,14 @@ struct FlowProblem {
   Storage storage = Storage::automatic;
   std::shared_ptr<const detail::OwnCollision> ownCollision;  ///< From plug_ins.hpp. It takes the place of `collision`.
 
+  /// Keeps the fluid's weight, and the pressure that its faces and openings share, off the lattice, where they would
+  /// compress it. The fluid then starts hydrostatic, and sound leaves through any face or opening that sets the
+  /// pressure.
+  bool reducedPressure = true;
+
   Refinement refinement;                       ///< Not with `heat`. The grid and the time step are those of level 0.
   std::shared_ptr<const detail::Level> level;  ///< For `Flow` itself, which makes a problem for each level.
+  std::shared_ptr<const detail::OpenBoundaries> openBoundaries;  ///< Likewise.
 
   bool usesPopulations() const { return collision != CollisionModel::cumulant || ownCollision != nullptr; }
 

@@ -31,7 +31,7 @@ struct BodyLoad {
 
 struct OpeningState {
   double flow = 0;      ///< The volume that enters the fluid in unit time.
-  double pressure = 0;  ///< The mean over the cells before it.
+  double pressure = 0;  ///< The mean over its plane.
 };
 
 /// What the fluid does at a point of a body's surface.

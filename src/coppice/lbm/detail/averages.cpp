@@ -19,11 +19,16 @@ class TypedAverages final : public Averages {
   TypedAverages(TypedEngine<T>& engine, const Units& units, Forest forest, Device device)
       : engine_(engine), units_(units), forest_(std::move(forest)), device_(device) {}
 
-  void addSample() override {
+  void addSample(double level) override {
     Fields& both = fields();
     engine_.sample(both.sample.view());
     forEachCell(both.sums, AddSample<T>{both.sample.constView(), both.sums.view()});
+    levelSum_ += level;
     ++samples_;
+  }
+
+  std::optional<double> meanLevel() const override {
+    return samples_ > 0 ? std::optional(levelSum_ / static_cast<double>(samples_)) : std::nullopt;
   }
 
   void prepareMove() override {
@@ -47,6 +52,7 @@ class TypedAverages final : public Averages {
   void clear() override {
     fields_.reset();
     samples_ = 0;
+    levelSum_ = 0;
   }
 
   CellData cellData(Quantity quantity) const override {
@@ -78,6 +84,7 @@ class TypedAverages final : public Averages {
     registry.add(
         "average_samples", [this] { return std::vector<double>(samples_ > 0 ? 1 : 0, static_cast<double>(samples_)); },
         [this](std::span<const double> stored) { samples_ = stored.empty() ? 0 : std::llround(stored.front()); });
+    registry.addNumber("average_level", levelSum_, StateRegistry::Role::record);
   }
 
   std::size_t bytes() const override {
@@ -112,6 +119,7 @@ class TypedAverages final : public Averages {
   std::optional<Fields> fields_;
   std::optional<ForestField<double>> fluidShare_;
   std::int64_t samples_ = 0;
+  double levelSum_ = 0;
 };
 
 }  // namespace

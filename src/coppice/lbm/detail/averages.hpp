@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "coppice/lbm/detail/engine.hpp"
 
@@ -11,7 +12,10 @@ class Averages {
  public:
   virtual ~Averages() = default;
 
-  virtual void addSample() = 0;
+  /// `level` is that of the datum, which the lattice's pressure lacks.
+  virtual void addSample(double level) = 0;
+  /// Nothing before the first sample.
+  virtual std::optional<double> meanLevel() const = 0;
   /// These two come before and after the engine moves to a new forest. Collective.
   virtual void prepareMove() = 0;
   virtual void moveTo(const Forest& forest) = 0;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "coppice/lbm/flow_problem.hpp"
 
@@ -19,6 +21,11 @@ inline Point unitVector(const Point& vector) {
   return vector == Point{} ? vector : vector / std::sqrt(dot(vector, vector));
 }
 
+inline bool isFlat(const FlowProblem& problem) { return withinPlane(problem, {1, 1, 1}) != Point{1, 1, 1}; }
+
+/// How far before a disk the cap of its vessel may lie. Both are in cells.
+inline double capReach(double radius) { return std::max(2.0, radius / 4); }
+
 /// The shape of an opening: a disk, or in 2-D a segment.
 class Disk {
  public:
@@ -27,6 +34,14 @@ class Disk {
 
   const Point& normal() const { return normal_; }
   double radius() const { return opening_->radius; }
+  /// In 2-D, in the plane of the cells' centres.
+  Point center() const {
+    const Point first = problem_->grid.center({});
+    return first + withinPlane(*problem_, opening_->center - first);
+  }
+  double area() const {
+    return radius() * (isFlat(*problem_) ? 2 * problem_->grid.spacing : std::numbers::pi * radius());
+  }
   /// Positive before the disk.
   double heightOf(const Point& point) const { return dot(point - opening_->center, normal_); }
   /// From the centre to the point's projection on the disk's plane.

@@ -14,6 +14,13 @@ namespace coppice::lbm::detail {
 /// The squares of the velocity's change and of the velocity, summed over the cells. Nothing the first time.
 using VelocityChange = std::optional<std::array<double, 2>>;
 
+/// What crosses the open faces.
+struct FaceFlows {
+  double outflow = 0;       ///< The net volume in unit time.
+  double pressureArea = 0;  ///< Of the fluid at the faces that set the pressure.
+  double fluidVolume = 0;   ///< Of the whole domain.
+};
+
 /// One way to store and advance a flow. Each member does what that of `Flow` says.
 class Engine {
  public:
@@ -29,6 +36,7 @@ class Engine {
   virtual FlowExtremes extremes() = 0;
   virtual std::vector<BodyLoad> loads() = 0;
   virtual std::vector<OpeningState> openings() = 0;
+  virtual FaceFlows faceFlows() = 0;
   virtual std::vector<SurfaceSample> surface() = 0;
   virtual VelocityChange velocityChange() = 0;
   virtual CellData cellData(Quantity quantity) const = 0;

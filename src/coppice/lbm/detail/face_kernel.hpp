@@ -103,6 +103,7 @@ struct FillFaces {
   std::array<Side, 6> sides;
   T ramp;
   T expectedOutflowSpeed;
+  T levelRise;  ///< Of the datum, as a density.
 
   COPPICE_KERNEL void operator()(std::int64_t i) const {
     const FaceCell cell = cells[i];
@@ -113,8 +114,9 @@ struct FillFaces {
 
     if (rule.densityFace != FaceRule::none) {
       const Side& side = sides[rule.densityFace];
-      image.setExcessDensity(side.isOutflow ? outflowDensity(i, rule.densityFace, image)
-                                            : 2 * rampedDensity(valueOf(side, i), ramp) - image.excessDensity());
+      image.setExcessDensity(side.isOutflow
+                                 ? outflowDensity(i, rule.densityFace, image)
+                                 : 2 * (rampedDensity(valueOf(side, i), ramp) - levelRise) - image.excessDensity());
     }
     COPPICE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {

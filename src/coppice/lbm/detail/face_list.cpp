@@ -9,6 +9,7 @@
 #include "coppice/device/detail/host_loop.hpp"
 #include "coppice/device/detail/large_vector.hpp"
 #include "coppice/lbm/detail/level.hpp"
+#include "coppice/lbm/detail/open_boundaries.hpp"
 #include "coppice/lbm/detail/solid_labels.hpp"
 #include "coppice/lbm/detail/units.hpp"
 
@@ -110,6 +111,10 @@ double rampAt(const FlowProblem& problem, double time) {
   return time >= problem.rampTime ? 1 : 0.5 - 0.5 * std::cos(std::numbers::pi * time / problem.rampTime);
 }
 
+double levelRiseAt(const FlowProblem& problem, double time) {
+  return problem.openBoundaries->levelRiseAt(time) / Units::of(problem).pressure();
+}
+
 double outflowMeanRate(const FlowProblem& problem, int face) {
   // About a quarter of the rate at which sound crosses the domain damps its slowest mode critically.
   return 0.28 * std::numbers::inv_sqrt3 / static_cast<double>(problem.grid.cells[face / 2]);
@@ -121,7 +126,7 @@ std::string outflowMeanName(int face) {
 
 bool expectedOutflowVaries(const FlowProblem& problem) {
   bool hasOutflow = false;
-  bool inflowVaries = false;
+  bool inflowVaries = problem.openBoundaries->inflowVaries();
   for (int face = 0; face < 6; ++face) {
     if (problem.periodic[face / 2]) continue;
     hasOutflow |= problem.faces[face].type == FaceType::outflow;
@@ -133,7 +138,8 @@ bool expectedOutflowVaries(const FlowProblem& problem) {
 double expectedOutflowSpeed(const FlowProblem& problem, double time) {
   // An estimate serves, so a large face is sampled, and coarsely if in each step. Every rank takes the same samples.
   const std::int64_t samplesAlongAxis = expectedOutflowVaries(problem) ? 16 : 64;
-  double inflow = 0;
+  double inflow =
+      problem.openBoundaries->inflowAt(time) / (Units::of(problem).flow() * depthFactor(problem, levelOf(problem)));
   double openArea = 0;
   for (int face = 0; face < 6; ++face) {
     const int axis = face / 2;

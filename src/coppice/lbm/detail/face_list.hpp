@@ -76,6 +76,9 @@ FaceValue<double> faceValueAt(const FlowProblem& problem, int face, const Cell& 
 /// The share of the way to their values that faces have come: half a cosine wave.
 double rampAt(const FlowProblem& problem, double time);
 
+/// What the datum has risen by since the start, as a density. The faces that set the pressure take it off theirs.
+double levelRiseAt(const FlowProblem& problem, double time);
+
 /// The share by which an outflow's running mean follows the velocity in a step, and that mean's name in the state.
 double outflowMeanRate(const FlowProblem& problem, int face);
 std::string outflowMeanName(int face);

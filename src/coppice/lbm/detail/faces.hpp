@@ -46,7 +46,8 @@ class Faces {
                         outflowMeans_.data(),
                         {},
                         static_cast<T>(rampAt(problem_, time)),
-                        static_cast<T>(expectedOutflowSpeed_)};
+                        static_cast<T>(expectedOutflowSpeed_),
+                        static_cast<T>(levelRiseAt(problem_, time))};
     for (int face = 0; face < 6; ++face) {
       auto& side = kernel.sides[face];
       side.variesInSpace = dependenceOf(problem_, face).space;

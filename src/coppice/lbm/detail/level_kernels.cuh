@@ -1,8 +1,10 @@
 #pragma once
 
 #include "coppice/device/detail/launch.cuh"
+#include "coppice/lbm/detail/face_meter_kernel.hpp"
 #include "coppice/lbm/detail/level_access.hpp"
 #include "coppice/lbm/detail/level_kernels.hpp"
+#include "coppice/reduce/detail/sums.hpp"
 #include "coppice/transfer/detail/block_scores.hpp"
 
 using namespace coppice::lbm::detail;
@@ -11,6 +13,7 @@ using namespace coppice::lbm::detail;
   COPPICE_INSTANTIATE_KERNEL(BoxKernel<FetchPiece, FetchCells<T, ReadPassed<T, Access>>>); \
   COPPICE_INSTANTIATE_KERNEL(BoxKernel<TargetBox, Interpolate<T, Access>>);                \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<AddDensity<T, Access>>);                           \
+  COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, FaceFlowTerms<T, Access>>);              \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<MarkFluid<Access>>);                               \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<RaiseScores<CriterionScore<T, Access>>>)
 

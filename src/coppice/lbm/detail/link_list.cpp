@@ -105,8 +105,13 @@ class Survey {
     tracer_.moveTo(cell);
     for (int d = 0; d < directionCount; ++d) {
       const int label = labels_.hasSolid() ? labels_.all()[here + offsets_[d]] : 0;
-      if (label == 0 && !mayBeCut(cell, here, d)) continue;
-      const std::optional<Cut> cut = label != 0 ? tracer_.intoSolid(d, label - 1) : tracer_.betweenFluid(d);
+      std::optional<Cut> cut;
+      if (label != 0) {
+        cut = tracer_.intoSolid(d, label - 1);
+      } else if (mayBeCut(cell, here, d)) {
+        cut = tracer_.betweenFluid(d);
+      }
+      if (!cut) cut = grazedVoxel(here, d);
       if (!cut) continue;
       linked.directions |= 1U << d;
       if (cut->normal != Point{}) linked.firstNormal = firstNormal;
@@ -115,6 +120,21 @@ class Survey {
     }
     if (linked.firstNormal < 0) list.normals.resize(firstNormal);
     if (linked.directions != 0) list.cells.push_back(linked);
+  }
+
+  /// A diagonal link between fluid cells passes through an edge or a corner of the cells beside it. If one of those is
+  /// a voxel, the fluid rests there. Left open, the link would let it slip round every edge, an error of first order.
+  std::optional<Cut> grazedVoxel(std::int64_t here, int d) const {
+    if (!labels_.hasSolid() || problem_.walls == WallScheme::halfway) return std::nullopt;
+    const Direction c = directionAt(d);
+    std::optional<Cut> cut;
+    for (int axes = 1; axes < 7; ++axes) {
+      const Direction part{(axes & 1) * c.x, (axes >> 1 & 1) * c.y, (axes >> 2 & 1) * c.z};
+      const int body = labels_.all()[here + offsets_[directionIndex(part)]] - 1;
+      if (body < 0 || (cut && cut->link.body <= body) || !problem_.bodies[body].shape->isVoxels()) continue;
+      cut = Cut{{.body = static_cast<std::uint16_t>(body), .endsInFluid = true}};
+    }
+    return cut;
   }
 
   /// Across a face, each end sees only its own half of the link.

@@ -28,6 +28,8 @@ struct Link {
   std::uint16_t body = 0;     ///< The index of the body, or of the opening.
   LinkKind kind = LinkKind::body;
   bool endsInFluid = false;
+
+  constexpr bool isOf(int index) const { return kind == LinkKind::body && body == index; }
 };
 
 /// A fluid cell with cut links. It has one link for each of its directions, in their order, from `firstLink` on.

@@ -150,14 +150,6 @@ std::optional<Cut> LinkTracer::trace(const Cell& cell, int direction, int solid)
   return nearest;
 }
 
-bool LinkTracer::isInside(const Shape& shape, const Point& point) const {
-  Grid grid{.spacing = problem_.grid.spacing};
-  grid.origin = point - grid.center({});
-  std::uint16_t label = 0;
-  shape.voxelize(grid, grid.interval(), 1, {&label, 1});
-  return label != 0;
-}
-
 std::optional<Cut> LinkTracer::crossingOf(int opening, const LinkPath& path) const {
   const Disk& disk = disks_[opening];
   const auto between = [&](const Point& from, const Point& to, double first, double last) -> std::optional<Cut> {
@@ -188,14 +180,14 @@ bool LinkTracer::isCapOf(const Disk& disk, const LinkPath& path, const Cut& cut)
   const Point point = path.pointAt(cut.link.wallFraction);
   const double height = disk.heightOf(point);
   if (disk.heightOf(path.from) <= 0 || dot(path.firstStep, disk.normal()) >= 0 || !disk.covers(point) ||
-      height > std::max(2 * spacing, 0.25 * disk.radius())) {
+      height > spacing * capReach(disk.radius() / spacing)) {
     return false;
   }
   const Shape& shape = *problem_.bodies[cut.link.body].shape;
   if (cut.normal == Point{}) {
     // On a staircase, a cap is what lies straight behind the cell, and all the way to the disk.
-    return isInside(shape, path.from - disk.normal() * (1.5 * spacing)) &&
-           isInside(shape, point - disk.normal() * (height + spacing));
+    return isInside(shape, path.from - disk.normal() * (1.5 * spacing), spacing) &&
+           isInside(shape, point - disk.normal() * (height + spacing), spacing);
   }
   if (dot(cut.normal, disk.normal()) < 0.8) return false;
   // An obstacle before the disk has a second surface on the way there.

@@ -49,7 +49,6 @@ class LinkTracer {
   void keepNear(const std::vector<NearBody>& bodies, const CellInterval& cells, std::vector<NearBody>& kept) const;
   /// `solid` is the body that holds the link's end, or negative.
   std::optional<Cut> trace(const Cell& cell, int direction, int solid) const;
-  bool isInside(const Shape& shape, const Point& point) const;
   std::optional<Cut> crossingOf(int opening, const LinkPath& path) const;
   bool isCapOf(const Disk& disk, const LinkPath& path, const Cut& cut) const;
 

@@ -15,6 +15,7 @@
 #include "coppice/lbm/detail/coupling_kernels.hpp"
 #include "coppice/lbm/detail/engine.hpp"
 #include "coppice/lbm/detail/engine_parts.hpp"
+#include "coppice/lbm/detail/face_meter.hpp"
 #include "coppice/lbm/detail/faces.hpp"
 #include "coppice/lbm/detail/initial_state.hpp"
 #include "coppice/lbm/detail/level_access.hpp"
@@ -48,6 +49,7 @@ class MomentEngine final : public LevelEngine<T> {
   }
 
   void step() override {
+    walls_.surfaces().driveFronts(walls_.cells(view()));
     const BulkStep<T> bulk{view(), moments_.next<T>(step_ + 1), watch()};
     // A sweep that slides overwrites what the walls read. Any other runs beside them. A lone rank has no border.
     const bool slides = moments_.pool()->slack() > 0;
@@ -96,6 +98,9 @@ class MomentEngine final : public LevelEngine<T> {
 
   std::vector<BodyLoad> loads() override { return walls_.surfaces().loads(walls_.cells(view())); }
   std::vector<OpeningState> openings() override { return walls_.surfaces().openings(walls_.cells(view())); }
+  FaceFlows faceFlows() override {
+    return faceMeter_.measure(problem_, solid_.forest(), solid_.device(), summation_, access(), fluidCells_);
+  }
   std::vector<SurfaceSample> surface() override { return walls_.surfaces().samples(walls_.cells(view())); }
 
   void sample(const ForestView<T>& state) const override {
@@ -119,8 +124,7 @@ class MomentEngine final : public LevelEngine<T> {
   }
 
   std::unique_ptr<LevelCells> cells() override {
-    const MomentAccess<T> access{field(), solid_.constView(), collision_, cover_.view()};
-    return std::make_unique<LevelCellsOf<T, MomentAccess<T>>>(access, blocks());
+    return std::make_unique<LevelCellsOf<T, MomentAccess<T>>>(access(), blocks());
   }
 
   void settle(int steps) override {
@@ -188,6 +192,7 @@ class MomentEngine final : public LevelEngine<T> {
   const BlockTable& blocks() const { return moments_.pool()->blocks(); }
   FlowView<T> view() const { return {ghosts_.view<std::byte>(), solid_.constView(), collision_, moments_.isFixed()}; }
   MomentField<T> field() const { return moments_.present<T>(step_); }
+  MomentAccess<T> access() const { return {field(), solid_.constView(), collision_, cover_.view()}; }
   Watch watch() { return watchdog_.watch(step_, cover_.view()); }
   /// Waves must keep their order, so with them all cells are swept before the messages leave.
   TouchesBorder touchesBorder() const {
@@ -269,6 +274,7 @@ class MomentEngine final : public LevelEngine<T> {
   Walls<T> walls_;
   std::unique_ptr<BulkSweep<T>> bulk_;
   Faces<T> faces_;
+  FaceMeter faceMeter_;
   Summation summation_;
   Watchdog watchdog_;
   std::optional<ForestField<T>> notedVelocity_;

@@ -7,6 +7,7 @@
 #include "coppice/lbm/detail/own_physics.hpp"
 #include "coppice/lbm/detail/population_layout.hpp"
 #include "coppice/lbm/detail/units.hpp"
+#include "coppice/lbm/detail/wall_table.hpp"
 #include "coppice/lbm/flow_results.hpp"
 #include "coppice/reduce/detail/sums.hpp"
 
@@ -29,14 +30,15 @@ struct OwnLinkLoads {
 
   PopulationView<T> view;
   const OwnLink<T>* links;
-  Point torqueCenter;  ///< In global cell indices.
+  LoadFrame frame;
 
   COPPICE_KERNEL std::array<double, count> operator()(std::int64_t i) const {
     const OwnLink<T> link = links[i];
-    const Point push = directionAt(link.direction).template as<double>() *
-                       (2.0 * view.cutSlot(link.cell, link.direction) - link.change);
-    const Cell cell = view.map.global(view.map.addressOf(link.cell));
-    const Point torque = cross(cell.as<double>() - torqueCenter, push);
+    const Direction c = directionAt(link.direction);
+    const Point arm = frame.armOf(view.map.global(view.map.addressOf(link.cell)), c, 0.5);
+    const double datum = view.map.lattice.weights[link.direction] * frame.densityAt(arm);
+    const Point push = c.as<double>() * (2 * (view.cutSlot(link.cell, link.direction) + datum) - link.change);
+    const Point torque = cross(arm, push);
     return {push.x, push.y, push.z, torque.x, torque.y, torque.z};
   }
 };
@@ -84,11 +86,8 @@ class OwnBoundaries {
                 std::vector<BodyLoad>& loads) const {
     const Units units = Units::of(problem_);
     for (const OwnBody& body : bodies_) {
-      const Point center =
-          (problem_.bodies[body.index].torqueCenter - problem_.grid.center({})) / problem_.grid.spacing;
-      const auto v =
-          summation.overItems(0, body.counted, OwnLinkLoads<T>{view, body.links.data(), center}).valuesOver(ranks);
-      loads[body.index] = units.loadOf(v);
+      const OwnLinkLoads<T> terms{view, body.links.data(), loadFrameOf(problem_, body.index)};
+      loads[body.index] = units.loadOf(summation.overItems(0, body.counted, terms).valuesOver(ranks));
     }
   }
 
@@ -114,7 +113,7 @@ class OwnBoundaries {
       const Link* link = &layout.links().links[cell.firstLink];
       for (int direction = 0; direction < directionCount; ++direction) {
         if (!holds(cell.directions, direction)) continue;
-        if (link->kind == LinkKind::body && link->body == body && holds(layout.map().lattice.directions, direction)) {
+        if (link->isOf(body) && holds(layout.map().lattice.directions, direction)) {
           links.push_back({layout.find(cell.address), direction, link->wallFraction});
           addresses.push_back(cell.address);
         }

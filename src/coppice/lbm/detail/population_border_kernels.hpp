@@ -30,6 +30,7 @@ struct FindImageDensities {
   std::array<T, 6> meanRates;  ///< Negative for a pressure face.
   T ramp;
   T expectedOutflowSpeed;
+  T levelRise;  ///< Of the datum, as a density.
   Items items;
 
   COPPICE_KERNEL void operator()(std::int64_t item) const {
@@ -40,12 +41,13 @@ struct FindImageDensities {
     view.sumOutgoing(open.cell, density, u);
     const T outwards = open.face % 2 == 0 ? -u[open.face / 2] : u[open.face / 2];
     const T rate = meanRates[open.face];
+    const T given = rampedDensity(values[open.value], ramp) - levelRise;
     open.densityGain =
         rate >= 0
             ? leavingWaveDensity(outwards - ramp * expectedOutflowSpeed, density, rate, open.outflowMean) - density
-            : 2 * (rampedDensity(values[open.value], ramp) - density);
+            : 2 * (given - density);
     // The second term is the part of the equilibrium that is quadratic in the velocity, which keeps its sign.
-    if (open.sign < 0) open.densityGain = 2 * rampedDensity(values[open.value], ramp) + 6 * outwards * outwards;
+    if (open.sign < 0) open.densityGain = 2 * given + 6 * outwards * outwards;
     cells[i] = open;
   }
 };

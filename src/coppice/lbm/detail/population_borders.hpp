@@ -55,6 +55,7 @@ class PopulationBorders {
   void advanceTo(std::int64_t step) {
     const double time = (static_cast<double>(step) - 0.5) * problem_.timeStep;
     ramp_ = static_cast<T>(rampAt(problem_, time));
+    levelRise_ = static_cast<T>(levelRiseAt(problem_, time));
     if (table_.variesInTime()) evaluate(time);
     if (expectedOutflowVaries(problem_)) expectedOutflowSpeed_ = expectedOutflowSpeed(problem_, time);
     // The outer cells of a finer level are spoiled in every other step.
@@ -73,7 +74,7 @@ class PopulationBorders {
     const Items open = openParts_[part];
     forEachItem(device_, open.count,
                 FindImageDensities<T>{view, openCells_.data(), values_.data(), meanRates_, ramp_,
-                                      static_cast<T>(expectedOutflowSpeed_), open});
+                                      static_cast<T>(expectedOutflowSpeed_), levelRise_, open});
     const std::int64_t first = part == StepPart::border ? 0 : leaving_;
     const std::int64_t end = part == StepPart::border ? leaving_ : starts_.count();
     forEachItem(device_, end - first, StartRoutes<T>{view, starts_.data() + first, openCells_.data(), mail() + first});
@@ -134,6 +135,7 @@ class PopulationBorders {
   FaceTable table_;
   double expectedOutflowSpeed_;
   T ramp_ = 0;
+  T levelRise_ = 0;
   std::array<T, 6> meanRates_{};
   std::int64_t leaving_ = 0;
   Buffer<RouteStart> starts_;

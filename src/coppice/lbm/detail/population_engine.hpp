@@ -11,6 +11,7 @@
 #include "coppice/halo/ghost_exchange.hpp"
 #include "coppice/lbm/detail/block_bytes.hpp"
 #include "coppice/lbm/detail/engine_parts.hpp"
+#include "coppice/lbm/detail/face_meter.hpp"
 #include "coppice/lbm/detail/level_access.hpp"
 #include "coppice/lbm/detail/own_boundaries.hpp"
 #include "coppice/lbm/detail/population_borders.hpp"
@@ -93,6 +94,9 @@ class PopulationEngine final : public LevelEngine<T> {
     return all;
   }
   std::vector<OpeningState> openings() override { return walls_.openings(view()); }
+  FaceFlows faceFlows() override {
+    return faceMeter_.measure(problem_, layout_.forest(), layout_.device(), summation_, access(), fluidCells_);
+  }
   std::vector<SurfaceSample> surface() override { return walls_.surface(view()); }
 
   VelocityChange velocityChange() override {
@@ -117,8 +121,7 @@ class PopulationEngine final : public LevelEngine<T> {
   std::vector<SeamTerms> seams(bool withLoads) override { return walls_.seams(view(), withLoads); }
 
   std::unique_ptr<LevelCells> cells() override {
-    const PopulationAccess<T> access{view(), collision_, cover_.view(), static_cast<T>(oddRateOf(problem_))};
-    return std::make_unique<LevelCellsOf<T, PopulationAccess<T>>>(access, blocks_);
+    return std::make_unique<LevelCellsOf<T, PopulationAccess<T>>>(access(), blocks_);
   }
 
   /// A cell holds all that it will collide, so nothing follows from a change.
@@ -182,6 +185,10 @@ class PopulationEngine final : public LevelEngine<T> {
   std::int64_t storedCells() const { return layout_.map().count; }
   PopulationView<T> view() const {
     return {layout_.map(), values_.data(), step_ % 2 == 1, problem_.precision == Precision::fp16, Dither(step_)};
+  }
+
+  PopulationAccess<T> access() const {
+    return {view(), collision_, cover_.view(), static_cast<T>(oddRateOf(problem_))};
   }
 
   std::byte* staging(std::size_t bytes) const {
@@ -289,6 +296,7 @@ class PopulationEngine final : public LevelEngine<T> {
   Cover cover_;
   std::vector<std::int64_t> solidCells_;  ///< By slot.
   std::int64_t fluidCells_ = 0;
+  FaceMeter faceMeter_;
   Summation summation_;
   Watchdog watchdog_;
   std::optional<Buffer<Vector3<T>>> notedVelocity_;

@@ -1,14 +1,17 @@
 #include "coppice/device/detail/launch.cuh"
+#include "coppice/lbm/detail/front_kernel.hpp"
 #include "coppice/lbm/detail/population_wall_kernels.hpp"
 #include "coppice/lbm/detail/wall_observers.hpp"
 #include "coppice/reduce/detail/sums.hpp"
 
 using namespace coppice::lbm::detail;
 
-#define COPPICE_INSTANTIATE_WALL_KERNELS(T)                                      \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<NoteOutgoing<T>>);                       \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<ReturnPopulations<T>>);                  \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<SampleSurface<T, PopulationStates<T>>>); \
+#define COPPICE_INSTANTIATE_WALL_KERNELS(T)                                            \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<NoteOutgoing<T>>);                             \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<DriveFronts<T, PopulationCells<T>>>);          \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<ReturnPopulations<T>>);                        \
+  COPPICE_INSTANTIATE_KERNEL(ItemKernel<SampleSurface<T, PopulationStates<T>>>);       \
+  COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, FrontTerms<T, PopulationCells<T>>>); \
   COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, SurfaceTerms<T, PopulationCells<T>>>)
 
 COPPICE_INSTANTIATE_WALL_KERNELS(float);

@@ -40,7 +40,11 @@ class PopulationCell {
   COPPICE_KERNEL T weight(int d) const { return static_cast<T>(all_.view.map.lattice.weights[d]); }
   /// Of a plain cell, only along cut links.
   COPPICE_KERNEL T outgoing(int d) const { return entry_ < 0 ? returned(d) : all_.noted(entry_, d); }
-  COPPICE_KERNEL T arriving(int d) const { return all_.view.incoming(index_, d); }
+  /// 0 if the link upstream is cut too.
+  COPPICE_KERNEL T slope(int d) const {
+    if (holds(directions, oppositeDirection(d))) return 0;
+    return all_.view.incoming(index_, d) - outgoing(d) + 3 * weight(d) * dot(directionAt(d).as<T>(), all_.acceleration);
+  }
   COPPICE_KERNEL T returned(int d) const { return all_.view.cutSlot(index_, d); }
 
   DirectionSet directions;

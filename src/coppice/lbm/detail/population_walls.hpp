@@ -30,6 +30,7 @@ class PopulationWalls {
   }
   /// Now `view.incoming` holds for all links but those of bodies and openings, whose `cutSlot`s it rewrites.
   void afterExchange(const PopulationView<T>& view) {
+    surfaces_.driveFronts(cells(view));
     forEachItem(device_, detailed_.count(), ReturnPopulations<T>{cells(view), surfaces_.view(), detailed_.data()});
   }
 

@@ -130,6 +130,17 @@ class RefinedEngine final : public TypedEngine<T> {
     return states;
   }
 
+  FaceFlows faceFlows() override {
+    FaceFlows sum;
+    for (int level = 0; level < levels_.count(); ++level) {
+      const FaceFlows part = levels_[level].faceFlows();
+      const double depth = depthFactor(problem_, level);
+      sum = {sum.outflow + depth * part.outflow, sum.pressureArea + depth * part.pressureArea,
+             sum.fluidVolume + depth * part.fluidVolume};
+    }
+    return sum;
+  }
+
   std::vector<SurfaceSample> surface() override {
     std::vector<SurfaceSample> samples;
     for (int level = 0; level < levels_.count(); ++level)

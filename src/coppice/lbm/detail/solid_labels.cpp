@@ -39,7 +39,7 @@ std::vector<std::uint8_t> markNear(const FlowProblem& problem, const CellInterva
   for (const Opening& opening : problem.openings) {
     const Disk disk(problem, opening);
     const double reach = opening.radius + 2 * grid.spacing;
-    const Point center = grid.center({}) + withinPlane(problem, opening.center - grid.center({}));
+    const Point center = disk.center();
     const BoundingBox box{center - Point{reach, reach, reach}, center + Point{reach, reach, reach}};
     cellsTouching(grid, box).intersection(cells).forEach([&](const Cell& cell) {
       if (std::abs(disk.heightOf(grid.center(cell))) > 2 * grid.spacing) return;
@@ -71,6 +71,14 @@ std::vector<Mark> continuedBeyondFaces(const FlowProblem& problem, const CellInt
 }
 
 }  // namespace
+
+bool isInside(const Shape& shape, const Point& point, double spacing) {
+  Grid grid{.spacing = spacing};
+  grid.origin = point - grid.center({});
+  std::uint16_t label = 0;
+  shape.voxelize(grid, grid.interval(), 1, {&label, 1});
+  return label != 0;
+}
 
 CellInterval cellsNear(const Grid& grid, const Body& body) { return cellsTouching(grid, body.shape->bounds()); }
 

@@ -28,6 +28,9 @@ class SolidLabels {
 /// For such a box, 1 for at least each cell with a link that a surface or an opening may cut. Empty if there is none.
 std::vector<std::uint8_t> nearSurfaces(const FlowProblem& problem, const CellInterval& cells);
 
+/// Whether a shape would hold a cell of this spacing whose centre is `point`.
+bool isInside(const Shape& shape, const Point& point, double spacing);
+
 /// The cells of the domain whose centres may lie in a body.
 CellInterval cellsNear(const Grid& grid, const Body& body);
 

@@ -9,6 +9,7 @@
 #include "coppice/field/state_registry.hpp"
 #include "coppice/lbm/detail/cover.hpp"
 #include "coppice/lbm/detail/face_list.hpp"
+#include "coppice/lbm/detail/fronts.hpp"
 #include "coppice/lbm/detail/level.hpp"
 #include "coppice/lbm/detail/listed_state.hpp"
 #include "coppice/lbm/detail/seam_terms.hpp"
@@ -19,7 +20,7 @@
 
 namespace coppice::lbm::detail {
 
-/// Linked cells by their index, in one run for each body and opening.
+/// Linked cells by their index, in one run for each body.
 struct SurfaceCells {
   Buffer<int> cells;  ///< May be empty for all cells in their order.
   std::vector<std::int64_t> starts;
@@ -46,7 +47,7 @@ class Surfaces {
   /// Keeps a reference to `problem`.
   Surfaces(const FlowProblem& problem, const LinkList& list, const Forest& forest, const LatticeWeights& weights,
            Device device)
-      : Surfaces(problem, WallTable(problem, list, forest, weights), forest.communicator(), device) {
+      : Surfaces(problem, WallTable(problem, list, forest), list, forest, weights, device) {
     for (const int i : detailedCells()) detailed_.push_back(list.cells[i].address);
     if (!problem.level) return;
     addresses_.reserve(list.cells.size());
@@ -84,22 +85,25 @@ class Surfaces {
   void advanceTo(std::int64_t step) {
     prescribeAt(step);
     // A level may hold only a part of a wall, whose leak is then no loss.
-    if (slides_ && !problem_.level && step % refundPeriod == 0) setRefund();
+    if (leaks() && !problem_.level && step % refundPeriod == 0) setRefund();
   }
 
   /// All that a restored state needs of `advanceTo`.
   void prescribeAt(std::int64_t step) {
     const double time = static_cast<double>(step) * problem_.timeStep;
-    const bool ramping = view_.ramp < 1;
     view_.ramp = static_cast<T>(rampAt(problem_, time));
-    const auto changes = [&](const Opening& opening) { return ramping || opening.value.variesInTime(); };
-    if (std::ranges::any_of(problem_.openings, changes)) setStates(time);
     if (!changing_.empty()) {
       for (const WallTable::MovingLink& link : changing_) {
         hostVelocities_[link.link] = slidingVelocity(problem_, link, time).template as<T>();
       }
       velocities_.upload(hostVelocities_);
     }
+  }
+
+  /// Once a step, just before the rules are applied.
+  template <class Cells>
+  void driveFronts(const Cells& cells) {
+    fronts_.drive(cells, velocities_.data(), true);
   }
 
   template <class Cells>
@@ -111,7 +115,7 @@ class Surfaces {
   template <class Cells>
   std::vector<SeamTerms> seams(const Cells& cells, bool withLoads) {
     std::vector<SeamTerms> terms;
-    for (const auto& sum : sumsOver(cells, atSeams_.value(), LinkSum::density, 0, view_.bodies)) {
+    for (const auto& sum : sumsOver(cells, atSeams_.value(), LinkSum::density)) {
       terms.push_back({sum.values()[0], sum.values()[1]});
     }
     const auto fill = [&](const SurfaceCells& chosen, BodyLoad SeamTerms::* member) {
@@ -125,14 +129,7 @@ class Surfaces {
 
   template <class Cells>
   std::vector<OpeningState> openings(const Cells& cells) {
-    const Units units = Units::of(problem_);
-    std::vector<OpeningState> openings;
-    for (const auto& sum :
-         sumsOver(cells, counted(), LinkSum::load, view_.bodies, static_cast<int>(problem_.openings.size()))) {
-      const auto v = sum.values();
-      openings.push_back({v[0] * units.flow(), v[1] / v[2] * units.pressure()});
-    }
-    return openings;
+    return fronts_.measure(cells, velocities_.data(), summation_, ranks_);
   }
 
   template <class Cells>
@@ -149,37 +146,45 @@ class Surfaces {
   }
 
   void registerState(StateRegistry& registry) {
-    if (!slides_) return;
-    registry.addNumber("wall_debt", debt_);
-    registry.addNumber("wall_refund", view_.refund);
+    fronts_.registerState(registry);
+    if (!leaks()) return;
+    const auto role = slides_ ? StateRegistry::Role::simulation : StateRegistry::Role::record;
+    registry.addNumber("wall_debt", debt_, role);
+    registry.addNumber("wall_refund", view_.refund, role);
     registry.add(listedIn(leaks_, "wall_leaks", 2, positions(registry.forest()),
-                          [](std::vector<T>& leaks, std::size_t i, int k) -> T& { return leaks[2 * i + k]; }));
+                          [](std::vector<T>& leaks, std::size_t i, int k) -> T& { return leaks[2 * i + k]; }),
+                 role);
     if (std::ranges::none_of(problem_.bodies, &Body::wallModel)) return;
     registry.add(listedIn(slips_, "wall_slips", 3, positions(registry.forest()),
                           [](std::vector<Vector3<T>>& slips, std::size_t i, int k) -> T& { return slips[i][k]; }));
   }
 
   std::size_t bytes() const {
-    return entries_.bytes() + cells_.bytes() + links_.bytes() + velocities_.bytes() + states_.bytes() + law_.bytes() +
-           leaks_.bytes() + slips_.bytes() + all_.cells.bytes() + (counted_ ? counted_->cells.bytes() : 0);
+    return entries_.bytes() + cells_.bytes() + links_.bytes() + velocities_.bytes() + rules_.bytes() + fronts_.bytes() +
+           law_.bytes() + leaks_.bytes() + slips_.bytes() + all_.cells.bytes() +
+           (counted_ ? counted_->cells.bytes() : 0);
   }
 
  private:
   /// In steps. Each refund makes all ranks and their devices wait for each other.
   static constexpr int refundPeriod = 64;
 
-  Surfaces(const FlowProblem& problem, WallTable table, Communicator ranks, Device device)
+  Surfaces(const FlowProblem& problem, WallTable table, const LinkList& list, const Forest& forest,
+           const LatticeWeights& weights, Device device)
       : problem_(problem),
-        ranks_(std::move(ranks)),
+        ranks_(forest.communicator()),
         device_(device),
         summation_(device),
         slides_(std::ranges::any_of(problem.bodies,
                                     [](const Body& body) { return body.wallModel || !body.velocity.isZero(); })),
+        passesMass_(problem.openBoundaries->holdsPressure() &&
+                    std::ranges::count(wallRulesOf(problem), WallRule::duct) > 0),
+        fronts_(problem, FrontTable(problem, list, table, forest, weights), device),
         entries_(device, table.entries),
         cells_(device, table.cells),
         links_(device, table.links),
-        states_(device, problem.bodies.size() + problem.openings.size()),
-        leaks_(device, slides_ ? 2 * table.cells.size() : 0),
+        rules_(device, wallRulesOf(problem)),
+        leaks_(device, leaks() ? 2 * table.cells.size() : 0),
         all_{Buffer(device, table.cellsBySurface), std::move(table.surfaceStarts)},
         changing_(std::move(table.changing)) {
     for (const Point& velocity : table.velocities) hostVelocities_.push_back(velocity.as<T>());
@@ -190,19 +195,18 @@ class Surfaces {
       slips_ = Buffer(device, std::vector<Vector3<T>>(cells_.size(), {startsBlank(problem) ? T(lostMean) : 0, 0, 0}));
       law_ = Buffer(device, std::vector<T>(law.begin(), law.end()));
     }
-    setStates(0);
     const Units units = Units::of(problem);
     view_ = {.entries = entries_.data(),
              .cells = cells_.data(),
              .links = links_.data(),
              .velocities = velocities_.size() == 0 ? nullptr : velocities_.data(),
-             .surfaces = states_.data(),
+             .rules = rules_.data(),
              .law = law_.data(),
              .leaks = leaks_.size() == 0 ? nullptr : leaks_.data(),
              .slips = slips_.size() == 0 ? nullptr : slips_.data(),
-             .bodies = static_cast<int>(problem.bodies.size()),
              .central =
                  problem.collision == CollisionModel::trt && !problem.ownCollision && problem.smagorinskyConstant == 0,
+             .passesMass = passesMass_,
              .ramp = static_cast<T>(rampAt(problem, 0)),
              .refund = 0,
              .viscosity = static_cast<T>(problem.viscosity / units.viscosity()),
@@ -210,14 +214,7 @@ class Surfaces {
              .acceleration = (problem.acceleration / units.acceleration()).as<T>()};
   }
 
-  void setStates(double time) {
-    std::vector<SurfaceState<T>> states;
-    for (const SurfaceState<double>& state : surfaceStatesAt(problem_, time)) {
-      states.push_back({static_cast<T>(state.value), state.setsPressure, state.modelled, state.plain,
-                        state.normal.as<T>(), state.isOutlet});
-    }
-    if (!states.empty()) states_.upload(states);
-  }
+  bool leaks() const { return slides_ || passesMass_; }
 
   /// A wall that slides or slips sweeps mass from cell to cell, and not all of it arrives. The next period makes up for
   /// that where the wall sweeps most, so that still fluid elsewhere gets nothing.
@@ -233,21 +230,17 @@ class Surfaces {
   template <class Cells>
   std::vector<BodyLoad> loadsOf(const Cells& cells, const SurfaceCells& chosen, LinkSum kind) {
     std::vector<BodyLoad> loads;
-    for (const auto& sum : sumsOver(cells, chosen, kind, 0, view_.bodies))
-      loads.push_back(Units::of(problem_).loadOf(sum.values()));
+    for (const auto& sum : sumsOver(cells, chosen, kind)) loads.push_back(Units::of(problem_).loadOf(sum.values()));
     return loads;
   }
 
   template <class Cells>
-  auto sumsOver(const Cells& cells, const SurfaceCells& chosen, LinkSum kind, int first, int count) {
-    const Grid& grid = problem_.grid;
-    SurfaceTerms<T, Cells> terms{cells, view_, chosen.cells.data(), 0, {}, {}, kind};
-    for (int axis = 0; axis < 3; ++axis) terms.periods[axis] = problem_.periodic[axis] ? grid.cells[axis] : 0;
+  auto sumsOver(const Cells& cells, const SurfaceCells& chosen, LinkSum kind) {
+    SurfaceTerms<T, Cells> terms{cells, view_, chosen.cells.data(), 0, {}, kind};
     std::vector<Sums<SurfaceTerms<T, Cells>::count>> sums;
-    for (int surface = first; surface < first + count; ++surface) {
+    for (int surface = 0; surface < std::ssize(problem_.bodies); ++surface) {
       terms.surface = surface;
-      if (surface < view_.bodies)
-        terms.torqueCenter = (problem_.bodies[surface].torqueCenter - grid.center({})) / grid.spacing;
+      terms.frame = loadFrameOf(problem_, surface);
       sums.push_back(
           summation_.overItems(chosen.starts[surface], chosen.starts[surface + 1] - chosen.starts[surface], terms));
     }
@@ -260,11 +253,13 @@ class Surfaces {
   Device device_;
   Summation summation_;
   bool slides_;
+  bool passesMass_;
+  Fronts<T> fronts_;
   Buffer<int> entries_;
   Buffer<WallCell> cells_;
   Buffer<Link> links_;
   Buffer<Vector3<T>> velocities_;
-  Buffer<SurfaceState<T>> states_;
+  Buffer<WallRule> rules_;
   Buffer<T> law_;
   Buffer<T> leaks_;
   Buffer<Vector3<T>> slips_;

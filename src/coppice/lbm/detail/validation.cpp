@@ -36,6 +36,12 @@ void validate(const FlowProblem& problem) {
                 (problem.usesPopulations() && body.ownBoundary->precision == computedIn(problem.precision)),
             "a collision on populations for a boundary of its own, and the precision of that boundary");
   }
+  for (const Opening& opening : problem.openings) {
+    if (!opening.windkessel) continue;
+    const auto& [proximal, distal, compliance, initial] = *opening.windkessel;
+    require(opening.kind == Opening::Kind::pressure && std::min({proximal, distal, compliance}) >= 0,
+            "a pressure for an opening with a Windkessel, whose resistances and compliance are 0 or more");
+  }
   for (const Criterion& criterion : problem.refinement.criteria) {
     require(positive(criterion.threshold), "a positive threshold for each criterion");
     require(criterion.kind != Criterion::Kind::function || criterion.function, "the function of its criterion");

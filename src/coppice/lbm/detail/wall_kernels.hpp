@@ -13,25 +13,32 @@ namespace coppice::lbm::detail {
 template <class T>
 class MomentCell : public LinkedState<T> {
  public:
-  COPPICE_KERNEL MomentCell(DirectionSet cut, const Cell& cell, const Moments<T>& s, const Collision<T>& collision)
-      : LinkedState<T>(cut, cell, s, collision),
-        force_(collision.acceleration * this->inertia),
-        outgoing_(populationsOf(collide(s, collision, collision.relaxationTimeAt(cell)))) {}
+  COPPICE_KERNEL MomentCell(const FlowView<T>& flow, const LinkedCell& cell, const Moments<T>& s)
+      : LinkedState<T>(cell.directions, flow.global(cell.address), s, flow.collision),
+        flow_(flow),
+        address_(cell.address),
+        outgoing_(populationsOf(collide(s, flow.collision, flow.collision.relaxationTimeAt(this->position)))) {}
 
   COPPICE_KERNEL static T weight(int d) {
     const Direction c = directionAt(d);
     return static_cast<T>(64 >> 2 * dot(c, c)) * T(1.0 / 216);
   }
   COPPICE_KERNEL T outgoing(int d) const { return outgoing_[d]; }
-  /// What arrived a step ago stands in for it: the outgoing population, with the collision undone.
-  COPPICE_KERNEL T arriving(int d) const {
-    const Vector3<T> c = directionAt(d).as<T>();
-    return outgoing_[d] + weight(d) * (T(4.5) * this->rate * dot(c, this->stress.times(c)) - 3 * dot(c, force_));
+  COPPICE_KERNEL T slope(int d) const { return -3 * weight(d) * strainOf(this->stress, d); }
+  COPPICE_KERNEL T bend(int d) const {
+    return strainOf(this->stress, d) -
+           strainOf(fluidOf(flow_.at({address_.slot, address_.cell - directionAt(d)})).stress, d);
   }
   COPPICE_KERNEL T returned(int d) const { return outgoing_[d]; }
 
  private:
-  Vector3<T> force_;
+  COPPICE_KERNEL T strainOf(const SymmetricTensor<T>& tensor, int d) const {
+    const Vector3<T> c = directionAt(d).as<T>();
+    return T(-1.5) * this->rate * dot(c, tensor.times(c));
+  }
+
+  const FlowView<T>& flow_;
+  CellAddress address_;
   std::array<T, directionCount> outgoing_;
 };
 
@@ -42,7 +49,7 @@ struct MomentCells {
 
   COPPICE_KERNEL MomentCell<T> operator()(std::int64_t i) const {
     const LinkedCell cell = cells[i];
-    return MomentCell<T>(cell.directions, flow.global(cell.address), flow.at(cell.address), flow.collision);
+    return MomentCell<T>(flow, cell, flow.at(cell.address));
   }
 };
 

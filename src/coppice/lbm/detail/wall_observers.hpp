@@ -13,9 +13,30 @@ enum class LinkSum : std::uint8_t {
   density    ///< The populations that cross, and those of that fluid: their ratio is the excess density at the wall.
 };
 
-/// What one cell gives to one body or opening: the force and the torque, or the flow, the excess density and 1.
-/// The force is the Galilean-invariant momentum exchange of Wen et al. (2014). Deviations from rest make it a gauge
-/// force.
+/// Where a body's links act, and the pressure on them that the lattice lacks. Places are in global cell indices.
+struct LoadFrame {
+  Point torqueCenter;
+  Point middle;             ///< Of the body. A place counts at its periodic image that is nearest to this.
+  Point periods;            ///< The domain's cells along periodic axes, and 0 along the others.
+  double datumDensity = 0;  ///< At the torque's centre.
+  Point datumGradient;
+
+  /// From the torque's centre to where a link meets the wall.
+  COPPICE_KERNEL Point armOf(const Cell& cell, const Direction& c, double fraction) const {
+    Point place = cell.as<double>() + c.as<double>() * fraction;
+    COPPICE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      // A link that ends halfway across a face of the period acts where its solid is.
+      const double reached = place[axis] + 1e-6 * c[axis] - middle[axis];
+      if (periods[axis] > 0) place[axis] -= periods[axis] * std::floor(reached / periods[axis] + 0.5);
+    }
+    return place - torqueCenter;
+  }
+  COPPICE_KERNEL double densityAt(const Point& arm) const { return datumDensity + dot(datumGradient, arm); }
+};
+
+/// The force and the torque that one cell gives to one body, by the Galilean-invariant momentum exchange of Wen et al.
+/// (2014). Deviations from rest make it a gauge force.
 template <class T, class Cells>
 struct SurfaceTerms {
   static constexpr int count = 6;
@@ -24,8 +45,7 @@ struct SurfaceTerms {
   WallView<T> walls;
   const int* cellsBySurface;  ///< Null if each cell belongs to the only surface.
   int surface;
-  Point torqueCenter;  ///< In global cell indices.
-  Cell periods;        ///< The domain's cells along periodic axes, and 0 along the others.
+  LoadFrame frame;
   LinkSum kind = LinkSum::load;
 
   COPPICE_KERNEL std::array<double, count> operator()(std::int64_t item) const {
@@ -33,37 +53,26 @@ struct SurfaceTerms {
     const auto cell = cells(i);
     Point force;
     Point torque;
-    double flow = 0;
-    double before = 0;
     double carried = 0;
     double weights = 0;
     crossLinks(walls, i, cell, [&](const Crossing<T>& crossing) {
-      if (walls.surfaceOf(crossing.link) != surface || crossing.link.kind == LinkKind::openingBack) return;
+      if (!crossing.link.isOf(surface)) return;
       const Direction c = directionAt(crossing.direction);
       const T sent = cell.outgoing(crossing.direction);
       const double weight = 2 * static_cast<double>(cell.weight(crossing.direction));
-      carried += static_cast<double>(sent + crossing.incoming);
+      const Point arm = frame.armOf(cell.position, c, crossing.link.wallFraction);
+      const double both = static_cast<double>(sent + crossing.incoming) + weight * frame.densityAt(arm);
+      carried += both;
       weights += weight;
-      const Point push = kind == LinkSum::unitLoad ? c.as<double>() * weight
-                                                   : c.as<double>() * static_cast<double>(sent + crossing.incoming) -
-                                                         crossing.wallVelocity.template as<double>() *
-                                                             static_cast<double>(sent - crossing.incoming);
+      const Point push = kind == LinkSum::unitLoad
+                             ? c.as<double>() * weight
+                             : c.as<double>() * both - crossing.wallVelocity.template as<double>() *
+                                                           static_cast<double>(sent - crossing.incoming);
       force += push;
-      torque += cross(wallPoint(cell.position, c, crossing.link.wallFraction) - torqueCenter, push);
-      flow += static_cast<double>(crossing.incoming - sent);
-      before = 1;
+      torque += cross(arm, push);
     });
     if (kind == LinkSum::density) return {carried, weights, 0, 0, 0, 0};
-    if (surface < walls.bodies) return {force.x, force.y, force.z, torque.x, torque.y, torque.z};
-    return {flow, before * static_cast<double>(cell.excessDensity), before, 0, 0, 0};
-  }
-
-  /// A link across a periodic face acts where the body is.
-  COPPICE_KERNEL Point wallPoint(const Cell& cell, const Direction& c, double fraction) const {
-    if (fraction < 0.5) return cell.as<double>() + c.as<double>() * fraction;
-    const auto inside = [](std::int64_t i, std::int64_t n) { return i < 0 ? i + n : (i >= n ? i - n : i); };
-    const Cell end{inside(cell.x + c.x, periods.x), inside(cell.y + c.y, periods.y), inside(cell.z + c.z, periods.z)};
-    return end.as<double>() - c.as<double>() * (1 - fraction);
+    return {force.x, force.y, force.z, torque.x, torque.y, torque.z};
   }
 };
 
@@ -117,7 +126,7 @@ struct SampleSurface {
     }
     const Vector3<T> normal = sample.wall.normal.template as<T>();
     Vector3<T> stress = alongSurface(cell.traction(normal), normal);
-    if (sample.wall.body >= 0 && walls.surfaces[sample.wall.body].modelled) {
+    if (sample.wall.body >= 0 && walls.rules[sample.wall.body] == WallRule::modelled) {
       const WallLayer<T> layer = wallLayerOf(walls, sample.wall, cell);
       stress = layer.tangent * layer.stress;
     }

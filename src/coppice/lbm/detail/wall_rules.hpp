@@ -11,7 +11,9 @@
 //   excessDensity, velocity, and inertia: the density by which its equilibrium multiplies the velocity
 //   weight(d)         0 for a direction that the lattice lacks
 //   outgoing(d)       after the collision, as a deviation from rest
-//   arriving(d)       what the neighbour opposite to d sends along d, if that link is not cut
+//   slope(d)          what the velocity's gradient adds to the outgoing population a link upstream: −3 w u', where u is
+//                     the velocity times the link
+//   bend(d)           on moments alone: u'', if the link opposite to d is not cut
 //   returned(d)       what comes back along d if the rules leave it alone
 namespace coppice::lbm::detail {
 
@@ -24,15 +26,12 @@ struct WallCell {
   bool shutIn = false;    ///< Between two bodies, or with most of its links cut.
 };
 
-/// What a body or an opening does in the present step.
-template <class T>
-struct SurfaceState {
-  T value = 0;  ///< The flow through an opening, or its excess density.
-  bool setsPressure = false;
-  bool modelled = false;
-  bool plain = false;     ///< Its links are left alone, for the user's own rule.
-  Vector3<T> normal;      ///< Of an opening that sets the pressure.
-  bool isOutlet = false;  ///< Something else drives fluid out through it.
+/// Which rule a body's links follow.
+enum class WallRule : std::uint8_t {
+  noSlip,
+  duct,  ///< No slip, around a laminar flow whose profile spans many cells.
+  modelled,
+  own  ///< They are left alone, for the user's.
 };
 
 /// The wall's shear stress over that of a linear profile, against the eighth root of the Reynolds number u y / ν.
@@ -46,25 +45,26 @@ struct WallView {
   const int* entries;  ///< For each linked cell: its index in `cells`, or -1 less the body of a plain one.
   const WallCell* cells;
   const Link* links;
-  const Vector3<T>* velocities;     ///< For each link, before the ramp, or for a unit of flow. Null if all rests.
-  const SurfaceState<T>* surfaces;  ///< The bodies, and then the openings.
+  const Vector3<T>* velocities;  ///< For each link. Those of bodies are before the ramp. Null if all rests.
+  const WallRule* rules;         ///< For each body.
   const T* law;
   T* leaks;  ///< For each of `cells`: the sums of its leaks and of their magnitudes. Null if no wall slides or slips.
   Vector3<T>* slips;  ///< For each of `cells`: the velocity of a wall with a model. Null if none has.
-  int bodies;
-  bool central;  ///< Whether to interpolate by the central rule.
+  bool central;       ///< Whether to interpolate by the central rule.
+  bool passesMass;    ///< Whether what a duct's interpolation gains or loses is a leak, and not given back to its own
+                      ///< cell.
   T ramp;
   T refund;  ///< The share of its leak's magnitude that each cell gains, to make up for the net leak of all.
   T viscosity;
   T smagorinskyConstant;
   Vector3<T> acceleration;
 
-  COPPICE_KERNEL int surfaceOf(const Link& link) const {
-    return link.kind == LinkKind::body ? link.body : bodies + link.body;
-  }
   COPPICE_KERNEL Vector3<T> velocityOf(int link) const {
     if (velocities == nullptr) return {};
-    return velocities[link] * (links[link].kind == LinkKind::body ? ramp : surfaces[surfaceOf(links[link])].value);
+    return velocities[link] * (links[link].kind == LinkKind::body ? ramp : T(1));
+  }
+  COPPICE_KERNEL WallRule ruleOf(const Link& link) const {
+    return link.kind == LinkKind::body ? rules[link.body] : WallRule::noSlip;
   }
 };
 
@@ -114,40 +114,60 @@ struct Reflection {
   T drag;
 };
 
-/// The central rule is that of Ginzburg, Verhaeghe and d'Humières (2008), with which TRT's steady state does not depend
-/// on the viscosity. The other is that of Bouzidi, Firdaouss and Lallemand (2001), which never extrapolates.
+/// −6 w u, where u is the velocity times the link. Without the force's share, fluid under gravity would not come to
+/// rest.
 template <class T, class Linked>
-COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& walls, const Linked& cell, int d, T fraction) {
-  const T sent = cell.outgoing(d);
-  const T away = cell.outgoing(oppositeDirection(d));
-  const T drag = 6 * cell.weight(d) * cell.inertia;
-  if (!walls.central && fraction > T(0.5)) {
-    // Without the force's share, fluid under gravity would not come to rest.
-    const T share = 1 - T(0.5) / fraction;
-    const T forced = T(0.5) * drag * dot(directionAt(d).as<T>(), walls.acceleration);
-    return {sent + share * (away - sent + forced), (1 - share) * drag};
-  }
-  if (fraction == T(0.5) || holds(cell.directions, oppositeDirection(d))) return {sent, drag};
-  if (!walls.central) {
-    const T forced = T(0.5) * drag * dot(directionAt(d).as<T>(), walls.acceleration);
-    return {sent + (1 - 2 * fraction) * (cell.arriving(d) - sent + forced), drag};
-  }
-  const T share = (1 - 2 * fraction) / (1 + 2 * fraction);
-  return {sent + share * (cell.arriving(d) - away), (1 + share) * drag};
+COPPICE_KERNEL T turningOf(const WallView<T>& walls, const Linked& cell, int d) {
+  const T forced = 3 * cell.weight(d) * cell.inertia * dot(directionAt(d).as<T>(), walls.acceleration);
+  return cell.outgoing(oppositeDirection(d)) - cell.outgoing(d) + forced;
 }
 
-/// What a copy of the cell beyond the opening would send, if its density made the mean of the two the opening's.
-/// With next to no viscosity that feeds sound, swirl and backflow. The copy then takes the opening's density itself,
-/// and moves only along the normal, and at an outlet only outwards.
+/// Bounce-back from a front through which fluid leaves would send each disturbance back larger. So half of what comes
+/// back is that of a flow which goes on as it is.
 template <class T, class Linked>
-COPPICE_KERNEL T throughPressure(const Linked& cell, int d, const SurfaceState<T>& opening, T viscosity) {
-  const T inviscid = std::max(1 - viscosity * T(1 / 0.005), T(0));
-  const T entering = dot(opening.normal, cell.velocity);
-  const Vector3<T> lost =
-      opening.isOutlet && entering > 0 ? cell.velocity : alongSurface(cell.velocity, opening.normal);
-  const T gain =
-      (2 - inviscid) * (opening.value - cell.excessDensity) + 3 * inviscid * dot(directionAt(d).as<T>(), lost);
-  return cell.outgoing(oppositeDirection(d)) + cell.weight(d) * gain;
+COPPICE_KERNEL Reflection<T> throughFront(const WallView<T>& walls, const Linked& cell, int d) {
+  return {cell.outgoing(d) + (turningOf(walls, cell, d) + cell.slope(d)) / 2, 3 * cell.weight(d)};
+}
+
+/// On moments, the cell's stress gives the slope of the velocity along the link, so the rule is local. With u the
+/// velocity times the link, a smooth flow sends back the population that left less 3 w (2 u + u'). To that it adds
+/// 6 w α times what u + q u' + q² u'' / 2 misses the wall's velocity by, at the fraction q.
+///
+/// Any α gives the same steady flow. With α = 1, as in bounce-back, the wall does not damp momentum that alternates
+/// from cell to cell and from step to step, nor does the collision, and the slope then makes it grow. This α damps it.
+///
+/// In a duct, the term in u'' keeps the staircase from acting as roughness at a low viscosity. In the thin layer on a
+/// body it would be mostly error.
+template <class T, class Linked>
+  requires requires(const Linked& cell) { cell.bend(0); }
+COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& walls, const Linked& cell, int d, T fraction, WallRule rule) {
+  const T sent = cell.outgoing(d);
+  const T weight = 3 * cell.weight(d);
+  if (fraction == T(0.5)) return {sent, 2 * weight * cell.inertia};
+  const T alpha = 1 / (1 + fraction + fraction * fraction);
+  T back = sent + (1 - alpha) * turningOf(walls, cell, d) + (1 - 2 * alpha * fraction) * cell.slope(d);
+  // The viscous part is the mean of that at a plane wall and in a round pipe.
+  if (rule == WallRule::duct && !holds(cell.directions, oppositeDirection(d)))
+    back += weight * cell.bend(d) * (alpha * fraction * fraction - (1 / cell.rate - T(0.5)) / 2);
+  return {back, 2 * weight * cell.inertia * alpha};
+}
+
+/// On populations, the central rule is that of Ginzburg, Verhaeghe and d'Humières (2008), with which TRT's steady state
+/// does not depend on the viscosity. The other is that of Bouzidi, Firdaouss and Lallemand (2001), which never
+/// extrapolates.
+template <class T, class Linked>
+COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& walls, const Linked& cell, int d, T fraction,
+                                     WallRule /*rule*/) {
+  const T sent = cell.outgoing(d);
+  const T drag = 6 * cell.weight(d) * cell.inertia;
+  if (!walls.central && fraction > T(0.5)) {
+    const T share = 1 - T(0.5) / fraction;
+    return {sent + share * turningOf(walls, cell, d), (1 - share) * drag};
+  }
+  if (fraction == T(0.5) || holds(cell.directions, oppositeDirection(d))) return {sent, drag};
+  if (!walls.central) return {sent + (1 - 2 * fraction) * cell.slope(d), drag};
+  const T share = (1 - 2 * fraction) / (1 + 2 * fraction);
+  return {sent + share * (cell.slope(d) - turningOf(walls, cell, d)), (1 + share) * drag};
 }
 
 /// The flow along a wall with a model, as the wall sees it.
@@ -163,7 +183,7 @@ COPPICE_KERNEL WallLayer<T> wallLayerOf(const WallView<T>& walls, const WallCell
   Vector3<T> wallVelocity;
   int index = wall.firstLink;
   for (DirectionSet rest = cell.directions; rest != 0 && walls.velocities != nullptr; rest &= rest - 1, ++index) {
-    if (walls.surfaceOf(walls.links[index]) == wall.body) wallVelocity = walls.velocityOf(index);
+    if (walls.links[index].isOf(wall.body)) wallVelocity = walls.velocityOf(index);
   }
   const Vector3<T> along = alongSurface(cell.velocity - wallVelocity, wall.normal.as<T>());
   const T speed = sqrt(dot(along, along));
@@ -183,7 +203,7 @@ COPPICE_KERNEL WallLayer<T> wallLayerOf(const WallView<T>& walls, const WallCell
 template <class T, class Linked>
 COPPICE_KERNEL void adjustSlip(const WallView<T>& walls, int entry, const Linked& cell) {
   const WallCell wall = walls.cells[entry];
-  if (wall.body < 0 || wall.shutIn || !walls.surfaces[wall.body].modelled) return;
+  if (wall.body < 0 || wall.shutIn || walls.rules[wall.body] != WallRule::modelled) return;
   const WallLayer<T> layer = wallLayerOf(walls, wall, cell);
   const T stress = layer.stress / cell.inertia;
   const T eddies = 2 * walls.smagorinskyConstant;
@@ -216,22 +236,19 @@ COPPICE_KERNEL void crossLinks(const WallView<T>& walls, std::int64_t i, const L
       crossing.link.body = static_cast<std::uint16_t>(-1 - entry);
     } else {
       crossing.link = walls.links[index];
-      const SurfaceState<T> surface = walls.surfaces[walls.surfaceOf(crossing.link)];
-      const bool isFront = crossing.link.kind == LinkKind::openingFront;
-      if (isFront && surface.setsPressure) {
-        crossing.incoming = throughPressure(cell, d, surface, walls.viscosity);
-      } else if (!surface.plain) {
-        crossing.wallVelocity = surface.modelled ? walls.velocityOf(index) + slip : walls.velocityOf(index);
+      const WallRule rule = walls.ruleOf(crossing.link);
+      if (rule != WallRule::own) {
+        crossing.wallVelocity = rule == WallRule::modelled ? walls.velocityOf(index) + slip : walls.velocityOf(index);
         const T towardsWall = dot(directionAt(d).as<T>(), crossing.wallVelocity);
-        const T swept = 6 * cell.weight(d) * towardsWall;
-        if (isFront) {
-          crossing.incoming = cell.outgoing(d) - swept;
-        } else {
-          const Reflection<T> reflection = reflect(walls, cell, d, static_cast<T>(crossing.link.wallFraction));
-          crossing.incoming = reflection.atRest - reflection.drag * towardsWall;
-          // Interpolation must not change the mass. What a sliding wall sweeps from cell to cell is no loss.
-          crossing.kept = cell.outgoing(d) - crossing.incoming - swept;
-        }
+        const Reflection<T> reflection =
+            crossing.link.kind == LinkKind::openingFront
+                ? throughFront(walls, cell, d)
+                : reflect(walls, cell, d, static_cast<T>(crossing.link.wallFraction), rule);
+        crossing.incoming = reflection.atRest - reflection.drag * towardsWall;
+        // A link carries just the mass that the wall's velocity stands for, and the cell keeps the rest. That also
+        // stops what flows along a staircase, so an open duct, which can bear a leak, does without it.
+        const bool passes = walls.passesMass && rule == WallRule::duct && !crossing.link.endsInFluid && !wall.shutIn;
+        crossing.kept = passes ? 0 : cell.outgoing(d) - crossing.incoming - 6 * cell.weight(d) * towardsWall;
       }
     }
     take(crossing);

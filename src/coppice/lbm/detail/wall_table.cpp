@@ -4,86 +4,31 @@
 #include <cmath>
 #include <functional>
 #include <limits>
-#include <numbers>
 #include <span>
-#include <string>
 
-#include "coppice/core/error.hpp"
 #include "coppice/device/detail/large_vector.hpp"
 #include "coppice/device/detail/trace_range.hpp"
-#include "coppice/lbm/detail/face_list.hpp"
 #include "coppice/lbm/detail/link_tracer.hpp"
+#include "coppice/lbm/detail/open_boundaries.hpp"
 #include "coppice/lbm/detail/units.hpp"
 
 namespace coppice::lbm::detail {
 namespace {
 
-/// A flat wall cuts at most 13 of a cell's links. One that slid all around a cell would only pump it.
-bool isEnclosed(const LinkedCell& cell) { return std::popcount(cell.directions) >= 18; }
-
 std::span<const Link> linksOf(const LinkList& list, const LinkedCell& cell) {
   return std::span(list.links).subspan(cell.firstLink, std::popcount(cell.directions));
 }
 
-/// A link through the front of an opening.
-struct FrontLink {
-  int link = 0;
-  int opening = 0;
-  double area = 0;  ///< The flow that a unit of velocity along the normal drives through it.
-  Point offset;     ///< From the disk's centre, in radii.
-};
-
-/// For each opening, the sum over all ranks of a term of about its links' areas. Integers add up in any order.
-template <class Term>
-std::vector<double> sumOverFronts(const std::vector<FrontLink>& fronts, std::size_t openings, const Communicator& ranks,
-                                  const Term& term) {
-  constexpr double unit = 0x1p-40;
-  std::vector<std::int64_t> counts(openings);
-  for (const FrontLink& front : fronts) counts[front.opening] += std::llround(term(front) / unit);
-  ranks.allReduce(std::span(counts), std::plus{});
-  std::vector<double> sums(openings);
-  std::ranges::transform(counts, sums.begin(), [](std::int64_t count) { return static_cast<double>(count) * unit; });
-  return sums;
-}
-
-/// Gives the fronts the velocities that carry a unit of flow. A parabola spans the part of the disk that the fluid
-/// wets.
-void shapeInflows(const FlowProblem& problem, const std::vector<FrontLink>& fronts, const Communicator& ranks,
-                  std::vector<Point>& velocities) {
-  const auto sum = [&](const auto& term) { return sumOverFronts(fronts, problem.openings.size(), ranks, term); };
-  const std::vector<double> areas = sum([](const FrontLink& front) { return front.area; });
-  for (std::size_t opening = 0; opening < areas.size(); ++opening) {
-    if (areas[opening] > 0) continue;
-    throw InputError("opening " + std::to_string(opening) +
-                     " (counted from 0) cuts no link of the fluid: check its center and radius, and that its normal "
-                     "points into the fluid");
-  }
-  std::array<std::vector<double>, 3> moments;
-  for (int axis = 0; axis < 3; ++axis) {
-    moments[axis] = sum([&](const FrontLink& front) { return front.area * front.offset[axis]; });
-  }
-  const bool flat = withinPlane(problem, {1, 1, 1}) != Point{1, 1, 1};
-  const auto profile = [&](const FrontLink& front) {
-    const int i = front.opening;
-    if (problem.openings[i].kind != Opening::Kind::parabolicFlow) return 1.0;
-    const Point offset = (front.offset - Point{moments[0][i], moments[1][i], moments[2][i]} / areas[i]) *
-                         (problem.openings[i].radius / problem.grid.spacing);
-    const double squaredRadius = flat ? areas[i] * areas[i] / 4 : areas[i] / std::numbers::pi;
-    // The floor serves a ring, or a disk of a cell or two, which the parabola may miss.
-    return std::max(1 - dot(offset, offset) / squaredRadius, 1e-3);
-  };
-  const std::vector<double> flows = sum([&](const FrontLink& front) { return front.area * profile(front); });
-  for (const FrontLink& front : fronts) {
-    velocities[front.link] =
-        Disk(problem, problem.openings[front.opening]).normal() * (profile(front) / flows[front.opening]);
-  }
+/// A flat wall cuts at most 13 of a cell's links. One that slid all around a cell would only pump it.
+bool isEnclosed(std::span<const Link> links) {
+  return std::ssize(links) - std::ranges::count(links, LinkKind::openingFront, &Link::kind) >= 18;
 }
 
 bool isPlain(const FlowProblem& problem, const std::vector<bool>& rests, std::span<const Link> links) {
   return std::ranges::all_of(links, [&](const Link& link) {
-    return link.kind == LinkKind::body && link.wallFraction == 0.5F && !link.endsInFluid &&
-           link.body == links[0].body && rests[link.body] && !problem.bodies[link.body].wallModel &&
-           !problem.bodies[link.body].ownBoundary;
+    return link.kind == LinkKind::body && link.wallFraction == 0.5F &&
+           (!link.endsInFluid || problem.usesPopulations()) && link.body == links[0].body && rests[link.body] &&
+           !problem.bodies[link.body].wallModel && !problem.bodies[link.body].ownBoundary;
   });
 }
 
@@ -109,8 +54,8 @@ WallCell nearestWall(const FlowProblem& problem, const LinkList& list, const Lin
   return wall;
 }
 
-/// Between two thin walls, momentum would change its sign in each step for ever, and show in the loads. Bouzidi's rule
-/// for a whole link sends back the mean of the two populations, which ends that.
+/// Between two thin walls, momentum would change its sign in each step for ever, and show in the loads. The rules for a
+/// whole link send back a mean of the two populations, which ends that.
 void calmPocket(DirectionSet directions, std::span<Link> links) {
   if (std::ranges::none_of(links, &Link::endsInFluid)) return;
   auto link = links.begin();
@@ -120,7 +65,7 @@ void calmPocket(DirectionSet directions, std::span<Link> links) {
 }
 
 void groupBySurface(const FlowProblem& problem, const LinkList& list, WallTable& table) {
-  std::vector<std::vector<int>> cellsOf(problem.bodies.size() + problem.openings.size());
+  std::vector<std::vector<int>> cellsOf(problem.bodies.size());
   table.surfaceStarts = {0};
   if (cellsOf.size() == 1) {
     table.surfaceStarts.push_back(std::ssize(list.cells));
@@ -128,7 +73,8 @@ void groupBySurface(const FlowProblem& problem, const LinkList& list, WallTable&
   }
   for (int i = 0; i < std::ssize(list.cells); ++i) {
     for (const Link& link : linksOf(list, list.cells[i])) {
-      std::vector<int>& cells = cellsOf[link.body + (link.kind == LinkKind::body ? 0 : problem.bodies.size())];
+      if (link.kind != LinkKind::body) continue;
+      std::vector<int>& cells = cellsOf[link.body];
       if (cells.empty() || cells.back() != i) cells.push_back(i);
     }
   }
@@ -140,8 +86,7 @@ void groupBySurface(const FlowProblem& problem, const LinkList& list, WallTable&
 
 }  // namespace
 
-WallTable::WallTable(const FlowProblem& problem, const LinkList& list, const Forest& forest,
-                     const LatticeWeights& weights) {
+WallTable::WallTable(const FlowProblem& problem, const LinkList& list, const Forest& forest) {
   const TraceRange range("wall table");
   std::vector<bool> rests;
   for (const Body& body : problem.bodies) rests.push_back(body.velocity.isZero());
@@ -167,15 +112,14 @@ WallTable::WallTable(const FlowProblem& problem, const LinkList& list, const For
     const std::span<const Link> own = linksOf(list, list.cells[i]);
     WallCell& wall = cells[entries[i]] = nearestWall(problem, list, list.cells[i]);
     wall.firstLink = firstLinks[entries[i]];
-    wall.shutIn = isEnclosed(list.cells[i]) || std::ranges::any_of(own, [&](const Link& link) {
+    wall.shutIn = isEnclosed(own) || std::ranges::any_of(own, [&](const Link& link) {
                     return link.kind == LinkKind::body && link.body != wall.body;
                   });
     const std::span<Link> kept = std::span(links).subspan(wall.firstLink, own.size());
     std::ranges::copy(own, kept.begin());
-    if (isEnclosed(list.cells[i])) calmPocket(list.cells[i].directions, kept);
+    if (isEnclosed(own) && list.cells[i].firstNormal >= 0) calmPocket(list.cells[i].directions, kept);
   }
 
-  std::vector<FrontLink> fronts;
   velocities.resize(moves ? links.size() : 0);
   for (std::size_t i = 0; moves && i < entries.size(); ++i) {
     if (entries[i] < 0) continue;
@@ -184,20 +128,13 @@ WallTable::WallTable(const FlowProblem& problem, const LinkList& list, const For
     int index = first;
     for (DirectionSet rest = cell.directions; rest != 0; rest &= rest - 1, ++index) {
       const Link& link = links[index];
-      const int d = firstOf(rest);
-      const LinkPath path(problem, origins[cell.address.slot] + cell.address.cell.as<std::int64_t>(), d);
-      if (link.kind == LinkKind::openingFront) {
-        const Disk disk(problem, problem.openings[link.body]);
-        const double area = -6 * weights[d] * dot(directionAt(d).as<double>(), disk.normal());
-        fronts.push_back({index, link.body, area, disk.offsetOf(path.pointAt(0.5)) / disk.radius()});
-      } else if (link.kind == LinkKind::body && !rests[link.body] && !isEnclosed(cell)) {
-        const MovingLink moving{index, link.body, path.pointAt(link.wallFraction), normalOf(list, cell, index - first)};
-        velocities[index] = slidingVelocity(problem, moving, 0);
-        if (problem.bodies[link.body].velocity.variesInTime()) changing.push_back(moving);
-      }
+      if (link.kind != LinkKind::body || rests[link.body] || isEnclosed(linksOf(list, cell))) continue;
+      const LinkPath path(problem, origins[cell.address.slot] + cell.address.cell.as<std::int64_t>(), firstOf(rest));
+      const MovingLink moving{index, link.body, path.pointAt(link.wallFraction), normalOf(list, cell, index - first)};
+      velocities[index] = slidingVelocity(problem, moving, 0);
+      if (problem.bodies[link.body].velocity.variesInTime()) changing.push_back(moving);
     }
   }
-  if (!problem.openings.empty()) shapeInflows(problem, fronts, forest.communicator(), velocities);
   groupBySurface(problem, list, *this);
 }
 
@@ -206,34 +143,33 @@ Point slidingVelocity(const FlowProblem& problem, const WallTable::MovingLink& l
          Units::of(problem).velocity();
 }
 
-std::vector<SurfaceState<double>> surfaceStatesAt(const FlowProblem& problem, double time) {
-  const Units units = Units::of(problem);
-  const double ramp = rampAt(problem, time);
-  std::vector<SurfaceState<double>> states;
-  states.reserve(problem.bodies.size() + problem.openings.size());
+std::vector<WallRule> wallRulesOf(const FlowProblem& problem) {
+  std::vector<WallRule> rules;
+  rules.reserve(problem.bodies.size());
   for (const Body& body : problem.bodies) {
-    const bool plain = body.ownBoundary != nullptr;
-    states.push_back({.modelled = body.wallModel && !plain, .plain = plain});
+    const Point end = body.shape->bounds().max;
+    const bool isHollow = std::isinf(end.x) && std::isinf(end.y) && std::isinf(end.z);
+    const bool isDuct = isHollow && !problem.usesPopulations() && problem.smagorinskyConstant == 0 &&
+                        problem.walls == WallScheme::interpolated;
+    rules.push_back(isDuct ? WallRule::duct : WallRule::noSlip);
+    if (body.wallModel) rules.back() = WallRule::modelled;
+    if (body.ownBoundary) rules.back() = WallRule::own;
   }
-  for (const Opening& opening : problem.openings) {
-    const double value = ramp * opening.value(opening.center, time);
-    if (opening.kind == Opening::Kind::pressure) {
-      const double start = ramp < 1 ? (1 - ramp) * problem.initialPressure(opening.center, 0) : 0;
-      states.push_back({.value = (value + start) / units.pressure(),
-                        .setsPressure = true,
-                        .normal = Disk(problem, opening).normal()});
-    } else {
-      states.push_back({.value = value / units.flow()});
-    }
-  }
-  const auto openings = std::span(states).subspan(problem.bodies.size());
-  const bool fed = std::ranges::count(problem.faces, FaceType::velocity, &Face::type) > 0;
-  for (SurfaceState<double>& opening : openings) {
-    opening.isOutlet = fed || std::ranges::any_of(openings, [&](const SurfaceState<double>& other) {
-                         return other.value > (other.setsPressure ? opening.value : 0);
-                       });
-  }
-  return states;
+  return rules;
+}
+
+LoadFrame loadFrameOf(const FlowProblem& problem, int body) {
+  const Grid& grid = problem.grid;
+  const Body& given = problem.bodies[body];
+  const Datum datum = problem.openBoundaries->datum();
+  const double unit = Units::of(problem).pressure();
+  LoadFrame frame{.torqueCenter = (given.torqueCenter - grid.center({})) / grid.spacing,
+                  .middle = (given.middle.value_or(grid.bounds().center()) - grid.center({})) / grid.spacing,
+                  .datumDensity = datum.at(given.torqueCenter) / unit,
+                  .datumGradient = datum.gradient * (grid.spacing / unit)};
+  for (int axis = 0; axis < 3; ++axis)
+    frame.periods[axis] = problem.periodic[axis] ? static_cast<double>(grid.cells[axis]) : 0;
+  return frame;
 }
 
 std::vector<double> tabulateWallLaw() {

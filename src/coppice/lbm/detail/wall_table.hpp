@@ -23,22 +23,24 @@ struct WallTable {
     Point normal;
   };
 
-  /// Collective. Throws an InputError on all ranks for an opening that cuts no link.
-  WallTable(const FlowProblem& problem, const LinkList& list, const Forest& forest, const LatticeWeights& weights);
+  WallTable(const FlowProblem& problem, const LinkList& list, const Forest& forest);
 
   std::vector<int> entries;
   std::vector<WallCell> cells;
   std::vector<Link> links;
   std::vector<Point> velocities;
   std::vector<MovingLink> changing;
-  std::vector<int> cellsBySurface;          ///< Indices of linked cells. Empty if there is only one surface.
-  std::vector<std::int64_t> surfaceStarts;  ///< Of each surface's run in them, and the end of the last.
+  std::vector<int> cellsBySurface;          ///< Indices of linked cells. Empty if there is only one body.
+  std::vector<std::int64_t> surfaceStarts;  ///< Of each body's run in them, and the end of the last.
 };
 
 /// The part of a body's velocity that lies along its surface, before the ramp.
 Point slidingVelocity(const FlowProblem& problem, const WallTable::MovingLink& link, double time);
 
-std::vector<SurfaceState<double>> surfaceStatesAt(const FlowProblem& problem, double time);
+std::vector<WallRule> wallRulesOf(const FlowProblem& problem);
+
+/// With the datum after the last step.
+LoadFrame loadFrameOf(const FlowProblem& problem, int body);
 
 /// The entries of `WallLaw`.
 std::vector<double> tabulateWallLaw();
