@@ -6,7 +6,18 @@ import coppice_tools as ct
 import numpy as np
 import pyvista as pv
 from numpy.testing import assert_allclose, assert_array_equal
-from support import FORMULA, MARKUP, SCRATCH, encoded, heated_channel, refined_channel, rod, run, viewed_channel
+from support import (
+    FORMULA,
+    MARKUP,
+    SCRATCH,
+    channel,
+    encoded,
+    heated_channel,
+    refined_channel,
+    rod,
+    run,
+    viewed_channel,
+)
 
 
 def expect_close(found, expected):
@@ -79,16 +90,32 @@ class Checkpoints(unittest.TestCase):
         self.assertEqual((checkpoint.step, checkpoint.time), (11, fields.time))
         self.assertEqual(checkpoint["moments"].shape, (12, 16, 24, 10))
         fluid = fields["solid"] == 0
-        for name in ("velocity", "pressure", "average_velocity", "average_pressure"):
+        for name in ("velocity", "average_velocity"):
             expect_close(checkpoint[name], fields[name])
-        expect_close(checkpoint["temperature"][fluid], fields["temperature"][fluid])
+        for name in ("pressure", "average_pressure", "temperature"):
+            expect_close(checkpoint[name][fluid], fields[name][fluid])
+
+    def test_the_pressure_has_the_level_of_the_faces(self):
+        scenario = channel(2)
+        scenario["domain"]["periodic"] = []
+        scenario["boundary"] = {
+            "x_min": {"type": "pressure", "pressure": "51 + 20 * t"},
+            "x_max": {"type": "pressure", "pressure": 50},
+        }
+        scenario["output"]["fields"] += ["average_pressure"]
+        results = run(scenario, "pressed")
+        checkpoint, fields = results.checkpoint(), results.fields()
+        fluid = fields["solid"] == 0
+        for name in ("pressure", "average_pressure"):
+            expect_close(checkpoint[name][fluid], fields[name][fluid])
 
     def test_refined_populations_do_too(self):
         for dimensions in (2, 3):
             results = refined_channel(dimensions)
             checkpoint, fields = results.checkpoint(), results.fields()
             for name, level in (("velocity", 0), ("pressure", 4 - dimensions)):
-                expect_close(checkpoint.array(name, level), fields.array(name, level))
+                fluid = fields.array("solid", level) == 0
+                expect_close(checkpoint.array(name, level)[fluid], fields.array(name, level)[fluid])
             found, expected = (state.mesh().combine().integrate_data() for state in (checkpoint, fields))
             expect_close(found["velocity"], expected["velocity"])
             self.assertEqual(checkpoint.mesh().combine().n_cells, results["cells"])

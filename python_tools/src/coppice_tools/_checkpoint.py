@@ -88,11 +88,12 @@ class Checkpoint(Fields):
             # An empty box gives the type, also where no piece meets the region.
             nothing = np.zeros((0, 0, 0, stored.shape[1]), stored.dtype)
             if region is not self._layout.domain:
-                yield Box(0, np.zeros(3, int), np.zeros(3, int)), convert(nothing, 0)
+                empty = Box(0, np.zeros(3, int), np.zeros(3, int))
+                yield empty, convert(nothing, empty)
             for piece in self._pieces(stored):
                 box = Box(int(piece[0]), piece[1:4], piece[4:7] + 1)
                 if box.overlap(self._layout.on_level(region, box.level)) and (parts := self._unsplit(box)):
-                    values = convert(self._rows(stored, piece).reshape(*box.shape, -1), box.level)
+                    values = convert(self._rows(stored, piece).reshape(*box.shape, -1), box)
                     yield from ((part, values[part.within(box)]) for part in parts)
 
     def _block_at(self, key: tuple[int, ...]) -> Box:

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from ._fields import Array
+from ._fields import Array, Box
 
-# The stored field that one follows from, and the function of its values and their level.
-Recipe = tuple[str, Callable[[Array, int], Array]]
+# The stored field that one follows from, and the function of its values and their cells.
+Recipe = tuple[str, Callable[[Array, Box], Array]]
 
 
 def directions(count: int) -> Array:
@@ -21,20 +21,28 @@ def recipes(stored: Collection[str], values: Mapping[str, Array]) -> dict[str, R
     if "run.fluid" not in values:
         return {}
     spacing, time_step = values["run.grid"][3:]
-    density, acceleration = values["run.fluid"][0], values["run.fluid"][1:]
+    density = values["run.fluid"][0]
+    # The lattice carries the pressure less a datum, whose gradient balances that part of the acceleration.
+    (level,), origin, gradient = np.split(values.get("pressure_datum", np.zeros(7)), [1, 4])
+    acceleration = values["run.fluid"][1:] - gradient / density
     speed_unit = spacing / time_step
     pressure_unit = density * speed_unit**2 / 3
     has_moments = "moments" in stored
 
-    def velocity(state: Array, level: int) -> Array:
+    def velocity(state: Array, box: Box) -> Array:
         on_lattice = state[..., 1:4] / (1 + state[..., :1]) if has_moments else state @ directions(state.shape[-1])
-        half_step = acceleration * time_step / 2 ** (level + 1)
+        half_step = acceleration * time_step / 2 ** (box.level + 1)
         is_fluid = state.any(-1, keepdims=True)
         return np.asarray(on_lattice * speed_unit + half_step * is_fluid, state.dtype)
 
-    def pressure(state: Array, _: int) -> Array:
+    def with_datum(excess: Array, box: Box, at_origin: float) -> Array:
+        cells = box.first + np.moveaxis(np.indices(excess.shape[:3]), 0, -1)[..., ::-1]
+        centers = values["run.grid"][:3] + (cells + 0.5) * spacing / 2**box.level
+        return np.asarray(excess * pressure_unit + at_origin + (centers - origin) @ gradient[:, None])
+
+    def pressure(state: Array, box: Box) -> Array:
         excess = state[..., :1] if has_moments else state.sum(-1, float, keepdims=True)
-        return np.asarray(excess * pressure_unit, state.dtype)
+        return np.asarray(with_datum(excess, box, level), state.dtype)
 
     source = "moments" if has_moments else "populations"
     found: dict[str, Recipe] = {"velocity": (source, velocity), "pressure": (source, pressure)}
@@ -42,5 +50,9 @@ def recipes(stored: Collection[str], values: Mapping[str, Array]) -> dict[str, R
         found["temperature"] = "heat", lambda state, _: values["heat_base"][0] + state[..., :1]
     if "average_sums" in stored and len(samples := values["average_samples"]):
         found["average_velocity"] = "average_sums", lambda sums, _: sums[..., :3] * speed_unit / samples[0]
-        found["average_pressure"] = "average_sums", lambda sums, _: sums[..., 3:] * pressure_unit / samples[0]
+        mean_level = values.get("average_level", [0])[0] / samples[0]
+        found["average_pressure"] = (
+            "average_sums",
+            lambda sums, box: with_datum(sums[..., 3:] / samples[0], box, mean_level),
+        )
     return found

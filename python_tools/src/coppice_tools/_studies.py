@@ -126,6 +126,8 @@ def doubts(runs: list[Results], quantity: str, estimate: ErrorEstimate) -> list[
         name, entries = results.folder.name, dict(flattened(results.summary))
         if entries.get("converged") is False:
             notes.append(f"{name} stopped before its flow was steady.")
+        if entries.get(quantity.removesuffix(".mean") + ".settled") is False:
+            notes.append(f"The mean of {name} has not settled: run longer.")
         noise = entries.get(quantity.removesuffix(".mean") + ".uncertainty")
         if noise and estimate.error is not None and noise > estimate.error / 3:
             notes.append(f"The mean of {name} is itself uncertain by {noise:.2g}: run longer.")

@@ -37,7 +37,14 @@ NO_OUTCOME = {
     *("status", "warnings", "divergence", "divergence_message", "timing", "setup_seconds"),
     *("levels", "bodies", "digest", "cell_updates"),
 }
-UNITS = {"time": "s", "permeability": "m²", "mean_velocity": "m/s", "psnr": "dB", "input_psnr": "dB"}
+UNITS = {
+    "time": "s",
+    "permeability": "m²",
+    "apparent_permeability": "m²",
+    "mean_velocity": "m/s",
+    "psnr": "dB",
+    "input_psnr": "dB",
+}
 ENDINGS = {
     "interrupted": "The run stopped at a checkpoint before its end. It goes on with --restart.",
     "unfinished": "There is no summary: the run is still going on, or has failed or was killed.",
@@ -63,9 +70,16 @@ def warnings(results: Results) -> Iterator[Markup]:
         yield Markup("<p>None.</p>")
 
 
+def mean_text(statistics: dict[str, Any] | None) -> str | None:
+    """A run that stops before its averaging has none, and nor has a body without a wind."""
+    if statistics is None:
+        return None
+    spread = "" if statistics["uncertainty"] is None else f" ± {statistics['uncertainty']:.2g}"
+    return text_of(statistics["mean"]) + spread + ("" if statistics.get("settled", True) else ", not settled")
+
+
 def body_row(name: str, body: dict[str, Any], dimensions: int) -> list[object]:
-    # A run that stops before its averaging has none.
-    means = [of and f"{text_of(of['mean'])} ± {of['uncertainty'] or 0:.2g}" for of in (body["drag"], body["lift"])]
+    means = [mean_text(body["drag"]), mean_text(body["lift"])]
     return [name, *means, body["drag_coefficient"], body["force"][:dimensions], body["strouhal"]]
 
 

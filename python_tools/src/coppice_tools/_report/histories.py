@@ -37,7 +37,7 @@ def forces(results: Results) -> Iterator[Markup]:
     for body in bodies[:MOST_BODIES]:
         curves = {axis: history[f"{body}_f{axis}"] for axis in ("xy" if is_planar else "xyz")}
         plots = [curve_plot(f"Force on {body}", history["time"], curves, TIME, "N/m" if is_planar else "N")]
-        for kind in ("drag", "lift") if len(running) else ():
+        for kind in ("drag", "lift") if len(running) and f"{body}_drag" in running else ():
             caption = f"{kind.title()} coefficient of {body}, since averaging began"
             plots.append(drawn(caption, partial(draw_coefficient, rows=running, column=f"{body}_{kind}")))
         yield figures(plots)
