@@ -68,11 +68,15 @@ void checkCompression(const Setting& scenario, const FlowCase& flowCase, const L
 void warnOfDensityDrift(const FlowCase& flowCase, double drift, const Log& log) {
   if (std::abs(drift) <= largestQuietDrift) return;
   const bool open = holdsPressure(flowCase);
+  // The run may have ended before the mean pressure rose to half of the drop.
+  const double expected =
+      compressionBy(estimateDrive(flowCase, flowCase.timeAt(flowCase.steps)).pressure / 2, flowCase.problem);
   log.warning(fmt::format(
       "the mean density has changed by {:+.3g}% since the start, so the results are not those of an incompressible "
       "flow; {}",
       100 * drift,
-      open ? densityRemedy(flowCase, std::abs(drift)) : R"(a face of type "outflow" or "pressure" would hold it)"));
+      open ? densityRemedy(flowCase, std::max(std::abs(drift), expected))
+           : R"(a face of type "outflow" or "pressure" would hold it)"));
 }
 
 }  // namespace coppice::flow

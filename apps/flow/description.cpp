@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "coppice/app/detail/run_description.hpp"
 #include "coppice/core/text.hpp"
 #include "drive.hpp"
@@ -11,20 +14,26 @@
 namespace coppice::flow {
 namespace {
 
+int chiefAxis(const Point& direction) {
+  return std::ranges::max({0, 1, 2}, {}, [&](int axis) { return std::abs(direction[axis]); });
+}
+
 std::string reynoldsText(const FlowCase& flowCase) {
   const auto text = [&](double velocity, double length, const std::string& what) {
     return fmt::format("{:.4g} ({:.4g} m/s, {:.4g} m across {})", velocity * length / flowCase.problem.viscosity,
                        velocity, length, what);
   };
+  const double reference = flowCase.units.referenceVelocity;
   if (!flowCase.openings.empty()) {
-    return text(flowCase.units.referenceVelocity, 2 * flowCase.problem.openings.front().radius,
-                detail::inQuotes(flowCase.openings.front().name));
+    return text(reference, flowCase.openings.front().diameter, detail::inQuotes(flowCase.openings.front().name));
   }
-  if (flowCase.bodies.empty())
-    return text(flowCase.units.referenceVelocity, widthAcross(flowCase.domain, 0), "the domain");
+  if (flowCase.bodies.empty()) {
+    return text(reference, widthAcross(flowCase.domain, chiefAxis(flowCase.wind.direction)), "the domain");
+  }
   const BodyReference& body = flowCase.bodies.front();
-  if (body.isVoxels() && flowCase.pores.size < body.length) return text(body.velocity, flowCase.pores.size, "a pore");
-  return text(body.velocity, body.length, detail::inQuotes(body.name));
+  const double velocity = body.velocity > 0 ? body.velocity : reference;
+  if (body.isVoxels() && flowCase.pores.size < body.length) return text(velocity, flowCase.pores.size, "a pore");
+  return text(velocity, body.length, detail::inQuotes(body.name));
 }
 
 void warn(const detail::Setting& method, const FlowCase& flowCase, const Log& log) {
@@ -46,7 +55,8 @@ void warn(const detail::Setting& method, const FlowCase& flowCase, const Log& lo
 /// A uniform inflow stands for open space, whose drag the domain's sides distort. A profile stands for a duct.
 void describeBlockage(const FlowCase& flowCase, const Log& log) {
   constexpr double largestQuietBlockage = 0.15;
-  const lbm::Face& inlet = flowCase.problem.faces.front();
+  const int axis = chiefAxis(flowCase.wind.direction);
+  const lbm::Face& inlet = flowCase.problem.faces.at(2 * axis + (flowCase.wind.direction[axis] < 0 ? 1 : 0));
   if (inlet.type != lbm::FaceType::velocity) return;
   const BodyReference* widest = nullptr;
   for (const BodyReference& body : flowCase.bodies) {

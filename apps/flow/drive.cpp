@@ -239,10 +239,11 @@ Point drivingGradient(const lbm::FlowProblem& problem, const detail::Domain& dom
     }
     const double drop =
         facePressure(problem, domain, 2 * axis, time).mean - facePressure(problem, domain, 2 * axis + 1, time).mean;
-    // An outflow holds its pressure in the middle of the ghost cell.
+    // Unless it acts as a pressure face, an outflow holds its pressure in the middle of the ghost cell.
     double length = domain.size()[axis];
     for (const int face : {2 * axis, 2 * axis + 1}) {
-      length += problem.faces.at(face).type == lbm::FaceType::outflow ? domain.grid.spacing / 2 : 0;
+      if (!problem.reducedPressure && problem.faces.at(face).type == lbm::FaceType::outflow)
+        length += domain.grid.spacing / 2;
     }
     gradient[axis] += drop / length;
   }

@@ -54,7 +54,9 @@ StepWatch::Sight StepWatch::measure() {
   // Where walls meet at different velocities, the pressure is singular, and that of the corner's cell is harmless.
   const double corner = 10 * problem.density * problem.viscosity * extremes.maxSpeed / problem.grid.spacing;
   const double range = extremes.maxPressure - extremes.minPressure;
-  const double loss = inflow_ > 0 ? std::min(range, flow_->totals().dissipation / inflow_) : 0;
+  // The totals take a pass of their own.
+  const bool mayLoseMuch = inflow_ > 0 && compressionBy(range, problem) > boundsOf(problem).bulkDensity;
+  const double loss = mayLoseMuch ? std::min(range, flow_->totals().dissipation / inflow_) : 0;
   const double level = holdsPressure_ ? std::max({0.0, extremes.minPressure, -extremes.maxPressure}) : 0;
   return {.step = static_cast<double>(flow_->stepCount()),
           .speed = extremes.maxSpeed * problem.timeStep / problem.grid.spacing,
@@ -62,9 +64,13 @@ StepWatch::Sight StepWatch::measure() {
           .bulkDensity = compressionBy(loss + level, problem)};
 }
 
-/// The present speed, and the densities that have lasted for longer than an echo.
+/// The speed that has lasted for two looks, unless it is far too high, and the densities that have outlasted an echo.
 StepWatch::Sight StepWatch::lasting() const {
   Sight least = sights_.back();
+  constexpr double largestBriefExcess = 1.4;
+  if (least.speed < largestBriefExcess * boundsOf(case_->problem).speed) {
+    least.speed = std::min(least.speed, sights_.size() > 1 ? sights_[sights_.size() - 2].speed : 0);
+  }
   for (const Sight& sight : std::views::reverse(sights_)) {
     least.localDensity = std::min(least.localDensity, sight.localDensity);
     least.bulkDensity = std::min(least.bulkDensity, sight.bulkDensity);
@@ -105,8 +111,8 @@ std::optional<Retry> StepWatch::look(double allowance) {
   if (allowance * stepFor(seen) >= case_->problem.timeStep) return std::nullopt;
   const std::string what = seen.speed > boundsOf(case_->problem).speed
                                ? fmt::format("the flow reached {:.3g} m/s, a Mach number of {:.2g} on the lattice",
-                                             seen.speed * case_->problem.grid.spacing / case_->problem.timeStep,
-                                             seen.speed * std::numbers::sqrt3)
+                                             now.speed * case_->problem.grid.spacing / case_->problem.timeStep,
+                                             now.speed * std::numbers::sqrt3)
                                : fmt::format("the flow's pressure changed the density on the lattice by {:.2g}%",
                                              100 * std::max(seen.localDensity, seen.bulkDensity));
   return Retry{aimedShare * stepFor({now.step, now.speed, seen.localDensity, now.bulkDensity}) / growthAhead(),

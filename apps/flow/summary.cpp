@@ -11,6 +11,7 @@
 #include "coppice/app/detail/run_description.hpp"
 #include "layout.hpp"
 #include "prescribed.hpp"
+#include "time_scales.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -90,7 +91,8 @@ std::string dragText(const FlowCase& flowCase, std::size_t body, const FinalStat
 
 /// Of the first body whose force has a trend. A run that ended as steady is judged by its last state.
 void warnOfTrend(const FlowCase& flowCase, const FinalState& state, const ForceRecord& forces, const Log& log) {
-  if (state.converged.value_or(false)) return;
+  // Nobody expects means of a trial that ends before the sound has crossed the domain.
+  if (state.converged.value_or(false) || static_cast<double>(state.step) < soundCrossingSteps(flowCase.domain)) return;
   for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
     const auto averages = forces.summary(body);
     if (!averages || averages->trend == ForceRecord::Trend::settled) continue;

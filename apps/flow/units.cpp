@@ -25,6 +25,8 @@ using detail::Setting;
 constexpr double usualLatticeVelocity = 0.05;
 constexpr double largestDefaultRelaxationTime = 1;
 constexpr double restingRelaxationTime = 0.8;
+/// Of the domain by the lattice's sound, within the drive's time scale. A duct then amplifies a sine by 1/cos(1/6).
+constexpr double crossingsInChange = 6;
 
 detail::Words stepKeys() { return {"lattice_velocity", "relaxation_time", "time_step"}; }
 
@@ -61,12 +63,12 @@ class UnitChooser {
     if (hasDefaultRamp) longest_ = std::min(longest_, longestStepForRamp(*case_, duration));
   }
 
-  Units forDuration(double duration) {
+  Units forDuration(double duration, bool followsChanges) {
     Scales scales = scalesUntil(duration);
     // The defaults go through the scenario, so that running it as written, or restarting it, gives the same bits.
     if (referenceVelocity(scales) > 0) method_["reference_velocity"].orElse(referenceVelocity(scales));
     const double reference = referenceVelocity(scales);
-    if (!key_) allowForChange(duration, scales);
+    if (!key_ && followsChanges) allowForChange(duration, scales);
     if (!key_) {
       key_ = reference > 0 ? method_["lattice_velocity"].orElse(defaultLatticeVelocity(scales))
                            : method_["relaxation_time"].orElse(relaxationTimeAtRest());
@@ -104,8 +106,7 @@ class UnitChooser {
   void allowForChange(double duration, Scales& scales) {
     const double timeScale = driveTimeScale(*case_, duration);
     if (!std::isfinite(timeScale) || referenceVelocity(scales) == 0) return;
-    constexpr double crossings = 6;
-    longest_ = std::min(longest_, timeScale / (crossings * soundCrossingSteps(case_->domain)));
+    longest_ = std::min(longest_, timeScale / (crossingsInChange * soundCrossingSteps(case_->domain)));
     // By diffusion, it lags by the compression times half of the fluid's passage.
     const double length = case_->domain.longestSide();
     const double passages = length / (referenceVelocity(scales) * timeScale);
@@ -200,7 +201,10 @@ Units chooseUnits(const detail::Invocation& invocation, const Attempt& attempt, 
   // A run of so many steps has no duration to keep, and a steady one only its end.
   const bool showsStart = length.key() == "time" && !flowCase.steady;
   if (showsStart) chooser.resolveStart(duration, !run["ramp"].exists());
-  Units units = chooser.forDuration(duration);
+  // So few steps resolve no change of the drive, however short they are.
+  const bool isBrief =
+      length.key() == "steps" && length.number() < crossingsInChange * soundCrossingSteps(flowCase.domain);
+  Units units = chooser.forDuration(duration, !isBrief);
   units.isReferenceGiven = isReferenceGiven;
   // A checkpoint that was not watched goes on with its step.
   const bool isWatched = !invocation.restart || invocation.restart->values("step_watch").has_value();

@@ -95,7 +95,7 @@ TEST_P(BadInput, NaNThatArisesLaterKeepsTheEarlierResults) {
 TEST_P(BadInput, APressureThatSaturates16BitStorage) {
   // The density rises to 1.4.
   const std::string high = "fluid={viscosity=0.01, density=1, velocity=[1, 0, 0], pressure='0.4 / 3 / 0.05^2'}";
-  const std::string slow = "method.lattice_velocity=0.05";
+  const std::string slow = "method={lattice_velocity=0.05, reduced_pressure=false}";
   EXPECT_EQ(start(periodicBox, set({high, slow})).status, 0);
   expectOneError(start(periodicBox, set({high, slow, "method.precision=fp16"})), 3,
                  {"saturated its 16-bit storage", "fp32"});

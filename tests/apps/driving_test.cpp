@@ -4,7 +4,6 @@ namespace coppice::test {
 namespace {
 
 using ::testing::HasSubstr;
-using ::testing::Not;
 
 /// Poiseuille's flow at a Reynolds number of 0.5, which needs 12 ρ ν U L / H² = 96 Pa.
 constexpr const char* viscousChannel = R"toml(
@@ -65,22 +64,21 @@ TEST_F(Driving, ACompressedRunNamesALatticeVelocityThatCuresIt) {
 }
 
 TEST_F(Driving, APressureThatTheLatticeCannotBearIsNamed) {
-  const AppRun high = check(viscousChannel, {"method.lattice_velocity=0.005", "boundary.x_max.pressure=1e3"});
+  const std::string givenStep = "method={time_step=3e-4}";
+  const AppRun high = check(viscousChannel, {givenStep, "boundary.x_max={type='outflow'}", "fluid.pressure=1e3"});
   EXPECT_EQ(high.status, 0);
-  EXPECT_THAT(high.errors, HasSubstr(R"("boundary.x_max.pressure" reaches)"));
-  for (const std::string key : {"boundary.x_max.pressure", "fluid.pressure"}) {
-    const AppRun impossible = check(viscousChannel, {"method.lattice_velocity=0.005", key + "=-1e5"});
-    EXPECT_EQ(impossible.status, 2);
-    EXPECT_THAT(impossible.errors, HasSubstr('"' + key + "\" reaches"));
-  }
+  EXPECT_THAT(high.errors, HasSubstr(R"("fluid.pressure" reaches)"));
+  const AppRun impossible =
+      check(viscousChannel, {givenStep, "boundary={x_min={type='pressure', pressure=1e5}, x_max={type='outflow'}}"});
+  EXPECT_EQ(impossible.status, 2);
+  EXPECT_THAT(impossible.errors, HasSubstr(R"(.pressure" reaches 1e+05 Pa)"));
 }
 
-TEST_F(Driving, ACostlyPressureOffsetGetsANote) {
-  const std::string plain = check(viscousChannel, {}).output;
-  const std::string offset = check(viscousChannel, {"boundary.x_max.pressure=1e5", "fluid.pressure=1e5"}).output;
-  EXPECT_THAT(plain, Not(HasSubstr("offset")));
-  EXPECT_NEAR(numberAfter(offset, "other pressures, which takes "),
-              numberAfter(plain, "time step: ") / numberAfter(offset, "time step: "), 0.05);
+TEST_F(Driving, ALevelThatAllPressuresShareCostsNoSteps) {
+  const double plain = numberAfter(check(viscousChannel, {}).output, "time step: ");
+  for (const std::string level : {"1e5", "'1e5 * (1 + sin(20 * t))'"}) {
+    EXPECT_EQ(numberAfter(check(viscousChannel, {"boundary.x_max.pressure=" + level}).output, "time step: "), plain);
+  }
 }
 
 TEST_F(Driving, SteadyWaitsForFacesThatWillStillChange) {
@@ -110,6 +108,8 @@ TEST_F(Driving, TheDefaultRampIsOnUnlessTheInitialStateMatchesTheFaces) {
   EXPECT_TRUE(ramps({"fluid.velocity=[0, '1e-6 * sin(x)']"}));
   EXPECT_TRUE(ramps({"fluid.velocity=[-1, 0]"}));
   EXPECT_FALSE(ramps({"fluid.velocity=[1, 0]"}));
+  EXPECT_FALSE(ramps({"boundary.x_min.velocity=['cos(t)', 0]"}));
+  EXPECT_FALSE(ramps({"boundary={y_max={type='velocity', velocity=[1, 0]}}"}));
   EXPECT_TRUE(ramps({"boundary.x_min={type='pressure', pressure=96}"}));
   EXPECT_FALSE(ramps({"boundary.x_min={type='pressure', pressure=96}", "fluid.pressure='96 - 12 * x'"}));
 }

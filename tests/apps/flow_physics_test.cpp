@@ -134,8 +134,8 @@ class Porous : public Scenarios {
 };
 
 TEST_F(Porous, ASlitHasItsExactPermeabilityHoweverItIsDriven) {
-  // The parabola, summed over the centres of six cells.
-  const double exact = 0.5 * (36 + 0.5) / 12 * 1e-10;
+  // Poiseuille's, for a slit of six cells.
+  const double exact = 0.5 * 36 / 12 * 1e-10;
   const AppRun forced = runToEnd(slit);
   EXPECT_THAT(forced.output, HasSubstr("trt on D3Q19"));
   EXPECT_THAT(forced.output, HasSubstr("÷ driving pressure gradient"));
@@ -221,9 +221,8 @@ TEST_F(Openings, CarryAMeasuredFlowAgainstPoiseuillesPressure) {
               StartsWith("step,time,mass,kinetic_energy,dissipation,in_flow,in_pressure,out_flow,out_pressure\n"));
   EXPECT_NEAR(run.number("/openings/in/flow") / 0.4, 1, 0.01);
   EXPECT_NEAR(run.number("/openings/out/flow") / 0.4, -1, 0.01);
-  // The pressures are those of the cells before the disks, which lie a cell less than 2 m apart.
   const double drop = run.number("/openings/in/pressure") - run.number("/openings/out/pressure");
-  EXPECT_NEAR(drop / (12 * 2 * 0.2 * 0.4 * (2 - 0.0625)), 1, 0.03);
+  EXPECT_NEAR(drop / (12 * 2 * 0.2 * 0.4 * 2), 1, 0.03);
 }
 
 TEST_F(Openings, SetTheTimeStepByTheAreasThatTheFluidPasses) {
