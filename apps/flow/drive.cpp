@@ -20,9 +20,11 @@ double speedAlong(int axis, double acceleration, const FlowCase& flowCase) {
   const double width = std::min(widthAcross(domain, axis), flowCase.pores.size);
   const double viscous = acceleration * width * width / (8 * flowCase.problem.viscosity);
   // Fluid that passes once gains Bernoulli's speed. Fluid that circulates gains speed until turbulent friction holds
-  // it, at about twenty times the friction velocity.
-  const double inertial = domain.periodic.at(axis) ? 20 * std::sqrt(acceleration * width / 2)
-                                                   : std::sqrt(2 * acceleration * domain.size()[axis]);
+  // it, at about twenty times the friction velocity, or an obstacle with a drag coefficient of 1 does.
+  const double bernoulli = std::sqrt(2 * acceleration * domain.size()[axis]);
+  if (!domain.periodic.at(axis) || acceleration == 0) return std::min(viscous, bernoulli);
+  double inertial = 20 * std::sqrt(acceleration * width / 2);
+  for (const double share : obstacleShares(flowCase, axis)) inertial = std::min(inertial, bernoulli / std::sqrt(share));
   return std::min(viscous, inertial);
 }
 
@@ -89,19 +91,6 @@ Drive driveOfNarrows(const FlowCase& flowCase, int face, double duration) {
   return {.speed = jet, .pressure = problem.density * (friction + (jet * jet - before * before) / 2)};
 }
 
-/// The fluid's share of the layer of cells that holds a position along an axis.
-double openShare(const FlowCase& flowCase, int axis, double position) {
-  const Grid& grid = flowCase.domain.grid;
-  BoundingBox plane = grid.bounds();
-  const double layer = std::clamp(std::floor((position - plane.min[axis]) / grid.spacing), 0.0,
-                                  static_cast<double>(grid.cells[axis] - 1));
-  const double middle = plane.min[axis] + (layer + 0.5) * grid.spacing;
-  plane.min[axis] = plane.max[axis] = middle;
-  const auto isInLayer = [&](const Point& at) { return std::abs(at[axis] - middle) < grid.spacing / 2; };
-  return static_cast<double>(countFluidCells(flowCase, 0, plane, isInLayer) * grid.cells[axis]) /
-         product(grid.cells.as<double>());
-}
-
 /// What the openings' flow rates need: the drop along a pipe as wide as the inlet and as long as the domain, and the
 /// dynamic pressure and the speed in outlets, which may be much narrower.
 Drive driveOfOpenings(const FlowCase& flowCase, double duration) {
@@ -142,29 +131,6 @@ void addBuoyancy(const FlowCase& flowCase, double duration, Drive& drive) {
 }
 
 }  // namespace
-
-std::array<Narrows, 6> findNarrows(const FlowCase& flowCase) {
-  std::array<Narrows, 6> all;
-  const BoundingBox box = flowCase.domain.grid.bounds();
-  for (const Inlet& inlet : inletsOf(flowCase)) {
-    if (!inlet.face || flowCase.bodies.empty() || !isOpen(flowCase.problem.faces.at(*inlet.face ^ 1).type)) continue;
-    const int axis = *inlet.face / 2;
-    Narrows& narrows = all.at(*inlet.face);
-    narrows.least = narrows.atInlet = openShare(flowCase, axis, (*inlet.face % 2 == 0 ? box.min : box.max)[axis]);
-    const std::size_t bodies = std::min<std::size_t>(flowCase.bodies.size(), 4);
-    for (const BodyReference& body : std::span(flowCase.bodies).first(bodies)) {
-      const double from = std::max(body.bounds.min[axis], box.min[axis]);
-      const double until = std::min(body.bounds.max[axis], box.max[axis]);
-      const int planes = body.isHollow ? 15 : 3;
-      for (int plane = 0; plane < planes; ++plane) {
-        // A plane with no fluid says nothing: finer levels may open it.
-        const double share = openShare(flowCase, axis, std::lerp(from, until, (plane + 0.5) / planes));
-        if (share > 0) narrows.least = std::min(narrows.least, share);
-      }
-    }
-  }
-  return all;
-}
 
 int wallsAcross(const lbm::FlowProblem& problem, int axis) {
   const auto holds = [&](int face) {

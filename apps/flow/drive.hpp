@@ -1,15 +1,11 @@
 #pragma once
 
-#include <array>
 #include <functional>
 
 #include "flow_case.hpp"
 
 // What pushes a fluid: a body force, buoyancy, and differences of pressure, prescribed or needed by an inlet.
 namespace coppice::flow {
-
-/// For each face, from a few planes of cells. Collective.
-std::array<Narrows, 6> findNarrows(const FlowCase& flowCase);
 
 struct Drive {
   double speed = 0;               ///< A rough estimate of the largest that it brings about.

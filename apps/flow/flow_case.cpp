@@ -9,13 +9,13 @@
 #include "coppice/app/detail/memory_check.hpp"
 #include "coppice/app/detail/restart.hpp"
 #include "coppice/lbm/flow_plan.hpp"
-#include "drive.hpp"
 #include "faces.hpp"
 #include "field_output.hpp"
 #include "method.hpp"
 #include "refinement.hpp"
 #include "time_scales.hpp"
 #include "transients.hpp"
+#include "turbulence.hpp"
 
 namespace coppice::flow {
 namespace {

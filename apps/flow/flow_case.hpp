@@ -15,6 +15,7 @@
 #include "coppice/app/detail/view_settings.hpp"
 #include "coppice/lbm/flow_problem.hpp"
 #include "heat.hpp"
+#include "narrows.hpp"
 #include "openings.hpp"
 #include "pores.hpp"
 #include "units.hpp"
@@ -25,12 +26,6 @@ namespace coppice::flow {
 struct SteadyTest {
   double tolerance = 0;
   std::int64_t windowSteps = 0;
-};
-
-/// The fluid's share of the domain's section, on the way from an inlet to the open face opposite.
-struct Narrows {
-  double atInlet = 1;
-  double least = 1;
 };
 
 /// Everything that a flow scenario says, in SI units, with the defaults chosen.

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
+#include <numeric>
 #include <optional>
 
 #include "coppice/app/detail/restart.hpp"
 #include "faces.hpp"
+#include "inlets.hpp"
 #include "seepage.hpp"
 #include "time_scales.hpp"
 
@@ -19,9 +20,6 @@ namespace {
 using detail::Setting;
 using lbm::CollisionModel;
 using lbm::Lattice;
-
-/// A cell Reynolds number. TRT barely damps its odd moments, and gives way sooner at the corners of an inlet.
-constexpr double largestSafeForTrt = 10;
 
 template <class Choice>
 Choice choose(const Setting& key, std::initializer_list<std::pair<std::string, Choice>> choices) {
@@ -65,85 +63,46 @@ void readCollisionAndLattice(const Setting& method, bool porous, FlowCase& flowC
   problem.lattice = Lattice::d3q27;
 }
 
-void warnOfInstability(const Setting& method, double cellReynolds, const FlowCase& flowCase, const Log& log) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const bool modelled = problem.smagorinskyConstant > 0;
-  constexpr double largestSafeWithoutModel = 1000;
-  if (!problem.usesPopulations() && (modelled || cellReynolds <= largestSafeWithoutModel)) return;
-  const std::string cause = fmt::format(
-      "is likely to turn noisy or diverge at a cell Reynolds number of {:.3g}, where the relaxation time is 0.5 + "
-      "{:.2g}",
-      cellReynolds, flowCase.relaxationTimeOf(flowCase.resolvingLevel) - 0.5);
-  if (problem.usesPopulations()) {
-    log.warning(method["collision"].about(
-        fmt::format(R"(= {} {}; use collision = "cumulant" with lattice = "D3Q27"{}, or a finer "domain.spacing")",
-                    method["collision"].shown(), cause, modelled ? "" : R"( and turbulence = "smagorinsky")")));
-  } else {
-    log.warning(method["turbulence"].about(fmt::format(
-        R"(gives no eddy viscosity, so the flow {}; use turbulence = "smagorinsky" with smagorinsky_constant = 0.1)",
-        cause)));
-  }
-}
-
-/// The width of the duct that the fluid flows through, if it does.
-std::optional<double> ductWidth(const FlowCase& flowCase) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const detail::Domain& domain = flowCase.domain;
-  const bool isInVessel = std::ranges::any_of(flowCase.bodies, &BodyReference::isHollow);
-  if (isInVessel && !flowCase.openings.empty()) {
-    return std::ranges::max(flowCase.openings, {}, &OpeningReference::diameter).diameter;
-  }
-  // A circle's mean chord is π/4 of its diameter.
-  if (isInVessel) return std::min(domain.longestSide(), flowCase.pores.size * 4 / std::numbers::pi);
-  const auto isWall = [&](int face) { return problem.faces.at(face).type == lbm::FaceType::wall; };
-  int passages = 0;
-  double width = std::numeric_limits<double>::infinity();
-  for (int axis = 0; axis < domain.dimensions; ++axis) {
-    const int face = 2 * axis;
-    if (domain.periodic.at(axis) ? problem.acceleration[axis] != 0
-                                 : isOpen(problem.faces.at(face).type) || isOpen(problem.faces.at(face + 1).type)) {
-      ++passages;
-    } else if (!domain.periodic.at(axis)) {
-      if (!isWall(face) && !isWall(face + 1)) continue;
-      width = std::min(width, domain.size()[axis] * (isWall(face) && isWall(face + 1) ? 1 : 2));
-    }
-  }
-  return std::isfinite(width) && (passages == 1 || !flowCase.openings.empty()) ? std::optional(width) : std::nullopt;
-}
-
-/// An eddy viscosity would only add to the friction of such a flow.
-bool isLaminarDuct(const FlowCase& flowCase) {
-  constexpr double transition = 2500;
-  const std::optional<double> width = ductWidth(flowCase);
-  return width && flowCase.units.referenceVelocity * *width < transition * flowCase.problem.viscosity;
+/// Whether a stream from a face has room to pass the bodies.
+bool isOpenStream(const FlowCase& flowCase) {
+  return std::ranges::any_of(inletsOf(flowCase), [&](const Inlet& inlet) {
+    if (!inlet.face || inlet.flow.isZero()) return false;
+    constexpr double leastRoom = 0.8;
+    const std::vector<double> shares = obstacleShares(flowCase, *inlet.face / 2);
+    return shares.size() == flowCase.bodies.size() &&
+           1 - std::accumulate(shares.begin(), shares.end(), 0.0) > leastRoom;
+  });
 }
 
 /// The cumulant collision lets walls slip by an amount that depends on the time step. That shows where the viscosity
-/// rules a body or a gap of few cells, and there TRT, which has no such error, is stable.
+/// rules a gap of few cells, and there TRT, which has no such error, is stable.
 bool suitsTrt(const FlowCase& flowCase) {
   constexpr double mostCells = 24;
   const lbm::FlowProblem& problem = flowCase.problem;
   const double cellReynolds = flowCase.units.largestSpeed * problem.grid.spacing / problem.viscosity;
+  // Beyond half of that, TRT's pressure faces brake the fluid that enters through them.
+  const bool entersByPressure =
+      std::ranges::any_of(problem.faces, isOpen, &lbm::Face::type) && inletsOf(flowCase).empty();
+  const double largest = entersByPressure ? largestSafeForTrt / 2 : largestSafeForTrt;
   double smallest = flowCase.pores.size;
   for (const BodyReference& body : flowCase.bodies) {
     for (int axis = 0; axis < flowCase.domain.dimensions; ++axis) {
       smallest = std::min(smallest, body.bounds.max[axis] - body.bounds.min[axis]);
     }
   }
-  return cellReynolds > 0 && cellReynolds < largestSafeForTrt && smallest <= mostCells * problem.grid.spacing &&
-         !flowCase.refine.refines() && problem.precision != lbm::Precision::fp16 &&
+  return cellReynolds > 0 && cellReynolds < largest && smallest <= mostCells * problem.grid.spacing &&
+         !isOpenStream(flowCase) && !flowCase.refine.refines() && problem.precision != lbm::Precision::fp16 &&
          std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
 }
 
-/// What "auto" came to in the run that a restart continues.
+}  // namespace
+
 std::optional<std::string> earlierChoice(const detail::Invocation& invocation, const char* key) {
   const detail::Value* const method = invocation.restart ? invocation.restart->scenario().find("method") : nullptr;
   const detail::Value* const choice = method != nullptr ? method->find(key) : nullptr;
   const std::string* const name = choice != nullptr ? std::get_if<std::string>(&choice->scalar) : nullptr;
   return name != nullptr ? std::optional(*name) : std::nullopt;
 }
-
-}  // namespace
 
 void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
   using lbm::Storage;
@@ -171,6 +130,8 @@ void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
 }
 
 void settleCollision(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
+  const bool hasVoxels = std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels);
+  flowCase.problem.expectedSpeed = hasVoxels ? 0 : flowCase.units.referenceVelocity;
   if (!flowCase.isCollisionOpen) return;
   const bool suits = suitsTrt(flowCase) && !attempt.isSturdy;
   if (earlierChoice(invocation, "collision").value_or(suits ? "trt" : "cumulant") != "trt") return;
@@ -207,37 +168,6 @@ double roundOffNoise(const lbm::FlowProblem& problem) {
   if (problem.precision == lbm::Precision::fp16) return quanta / (1 << 15);
   return quanta * (problem.precision == lbm::Precision::fp64 ? std::numeric_limits<double>::epsilon()
                                                              : std::numeric_limits<float>::epsilon());
-}
-
-void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
-  const Setting method = invocation.scenario["method"];
-  const Log& log = invocation.log;
-  lbm::FlowProblem& problem = flowCase.problem;
-  const double velocity = flowCase.units.referenceVelocity;
-  constexpr double largestResolved = 30;
-  constexpr double largestResolvedInDuct = 200;
-  const double coarseReynolds = velocity * problem.grid.spacing / problem.viscosity;
-  const double cellReynolds = coarseReynolds / (1 << flowCase.resolvingLevel);
-  const bool unresolved = cellReynolds > largestResolved;
-  const bool isLaminar = unresolved && cellReynolds <= largestResolvedInDuct && isLaminarDuct(flowCase);
-  const Setting model = method["turbulence"].orElse("auto");
-  if (model.choice({"auto", "smagorinsky", "none"}) == "auto") {
-    const bool isNeeded = unresolved && (!isLaminar || attempt.isSturdy);
-    model.replace(earlierChoice(invocation, "turbulence").value_or(isNeeded ? "smagorinsky" : "none"));
-    flowCase.hasSturdierMethod |= isLaminar && model.text() == "none" && !attempt.isFinal;
-    if (model.text() == "smagorinsky") {
-      log.info(fmt::format(
-          "note: the grid cannot resolve this flow (cell Reynolds number {:.3g}), so the Smagorinsky model is on",
-          cellReynolds));
-    }
-  }
-  const Setting constant = method["smagorinsky_constant"].orElse(0.1);
-  if (constant.nonNegative() > 1) constant.refuse("must be at most 1; usual values are 0.1 to 0.2");
-  problem.smagorinskyConstant = detail::lowerCase(model.text()) == "smagorinsky" ? constant.number() : 0;
-  const bool needsSponge = coarseReynolds > largestResolved && (!isLaminar || problem.smagorinskyConstant > 0);
-  problem.outflowViscosity = needsSponge ? velocity * problem.grid.spacing / 2 : 0;
-  const bool frail = problem.collision == lbm::CollisionModel::trt && cellReynolds > largestSafeForTrt;
-  if (unresolved || frail) warnOfInstability(method, cellReynolds, flowCase, log);
 }
 
 }  // namespace coppice::flow

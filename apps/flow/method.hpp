@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "coppice/app/detail/setting.hpp"
 #include "coppice/core/log.hpp"
 #include "flow_case.hpp"
@@ -7,11 +10,14 @@
 // The keys of [method] that choose how the flow is computed. Those that choose the time step are in units.hpp.
 namespace coppice::flow {
 
+/// A cell Reynolds number. TRT barely damps its odd moments, and gives way sooner at the corners of an inlet.
+inline constexpr double largestSafeForTrt = 10;
+
+/// What a key of [method] with the value "auto" came to in the run that a restart continues.
+std::optional<std::string> earlierChoice(const detail::Invocation& invocation, const char* key);
+
 /// The collision, lattice, precision, walls and storage.
 void readScheme(const detail::Setting& method, bool porous, FlowCase& flowCase);
-
-/// Once the units are chosen. Warns of a scheme that is likely to diverge on this grid.
-void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase);
 
 /// Once the speeds are known, which the default collision depends on.
 void settleCollision(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase);

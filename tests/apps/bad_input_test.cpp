@@ -106,9 +106,9 @@ TEST_P(BadInput, OutputFolderThatCannotBeMade) {
   expectRefusal(start(tunnel, {"--output", "file/results"}), {"cannot write the results to file/results"});
 }
 
-TEST_P(BadInput, FailureOnOneRankEndsTheOthers) {
+TEST_P(BadInput, AFaultThatOneRankFindsEndsTheOthers) {
   fs::create_directories(scratch.path() / "out/history.csv");
-  expectOneError(start(tunnel, {"--output", "out"}), 1, {"cannot write out/history.csv"});
+  expectOneError(start(tunnel, {"--output", "out"}), 2, {"would replace out/history.csv"});
 }
 
 using Refusals = FlowTest;

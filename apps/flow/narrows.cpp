@@ -1,0 +1,67 @@
+#include "narrows.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "faces.hpp"
+#include "flow_case.hpp"
+#include "inlets.hpp"
+
+namespace coppice::flow {
+namespace {
+
+/// The fluid's share of the layer of cells that holds a position along an axis.
+double openShare(const FlowCase& flowCase, int axis, double position) {
+  const Grid& grid = flowCase.domain.grid;
+  BoundingBox plane = grid.bounds();
+  const double layer = std::clamp(std::floor((position - plane.min[axis]) / grid.spacing), 0.0,
+                                  static_cast<double>(grid.cells[axis] - 1));
+  const double middle = plane.min[axis] + (layer + 0.5) * grid.spacing;
+  plane.min[axis] = plane.max[axis] = middle;
+  const auto isInLayer = [&](const Point& at) { return std::abs(at[axis] - middle) < grid.spacing / 2; };
+  return static_cast<double>(countFluidCells(flowCase, 0, plane, isInLayer) * grid.cells[axis]) /
+         product(grid.cells.as<double>());
+}
+
+}  // namespace
+
+std::array<Narrows, 6> findNarrows(const FlowCase& flowCase) {
+  std::array<Narrows, 6> all;
+  const BoundingBox box = flowCase.domain.grid.bounds();
+  for (const Inlet& inlet : inletsOf(flowCase)) {
+    if (!inlet.face || flowCase.bodies.empty() || !isOpen(flowCase.problem.faces.at(*inlet.face ^ 1).type)) continue;
+    const int axis = *inlet.face / 2;
+    Narrows& narrows = all.at(*inlet.face);
+    narrows.least = narrows.atInlet = openShare(flowCase, axis, (*inlet.face % 2 == 0 ? box.min : box.max)[axis]);
+    const std::size_t bodies = std::min<std::size_t>(flowCase.bodies.size(), 4);
+    for (const BodyReference& body : std::span(flowCase.bodies).first(bodies)) {
+      const double from = std::max(body.bounds.min[axis], box.min[axis]);
+      const double until = std::min(body.bounds.max[axis], box.max[axis]);
+      const int planes = body.isHollow ? 15 : 3;
+      for (int plane = 0; plane < planes; ++plane) {
+        // A plane with no fluid says nothing: finer levels may open it.
+        const double share = openShare(flowCase, axis, std::lerp(from, until, (plane + 0.5) / planes));
+        if (share > 0) narrows.least = std::min(narrows.least, share);
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<double> obstacleShares(const FlowCase& flowCase, int axis) {
+  const detail::Domain& domain = flowCase.domain;
+  const BoundingBox box = domain.grid.bounds();
+  std::vector<double> shares;
+  for (const BodyReference& body : flowCase.bodies) {
+    const Point extent = componentMin(body.bounds.max, box.max) - componentMax(body.bounds.min, box.min);
+    if (body.isHollow || extent[axis] > domain.size()[axis] - domain.grid.spacing) continue;
+    double& share = shares.emplace_back(1);
+    for (int other = 0; other < domain.dimensions; ++other) {
+      if (other != axis) share *= std::max(0.0, extent[other]) / domain.size()[other];
+    }
+  }
+  return shares;
+}
+
+}  // namespace coppice::flow
