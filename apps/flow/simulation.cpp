@@ -60,7 +60,7 @@ class Simulation {
       return retry;
     } catch (const DivergenceError& error) {
       const FinalState state = finish(flow_.totals());
-      const std::optional<Retry> retry = state_.stepWatch.afterDivergence();
+      std::optional<Retry> retry = state_.stepWatch.afterDivergence();
       if (retry && case_.units.mayShortenStep) return retry;
       if (case_.hasSturdierMethod) return Retry{case_.problem.timeStep, "the flow diverged", true};
       writeSummary("diverged", state, &error);

@@ -208,12 +208,12 @@ run = { time = 6 }
 output = { fields = [] }
 )toml";
 
-class Ducts : public Scenarios {
+class MeasuredInflow : public Scenarios {
  protected:
   void SetUp() override { scratch.write("inflow.csv", "Pump 3\r\n\r\nZeit;Fluss\r\n0;0\r\n1,5;0,4\r\n"); }
 };
 
-TEST_F(Ducts, CarryAMeasuredFlowAgainstPoiseuillesPressure) {
+TEST_F(MeasuredInflow, CarryAMeasuredFlowAgainstPoiseuillesPressure) {
   const AppRun run = runToEnd(duct);
   EXPECT_EQ(run.errors, "");
   EXPECT_THAT(run.output, HasSubstr("(0.6 m/s, 1 m across"));
@@ -225,7 +225,7 @@ TEST_F(Ducts, CarryAMeasuredFlowAgainstPoiseuillesPressure) {
   EXPECT_NEAR(drop / (12 * 2 * 0.2 * 0.4 * 2), 1, 0.03);
 }
 
-TEST_F(Ducts, SetTheTimeStepByTheAreasThatTheFluidPasses) {
+TEST_F(MeasuredInflow, SetTheTimeStepByTheAreasThatTheFluidPasses) {
   EXPECT_THAT(check(duct, {"opening.in.disk.radius=0.8"}).output, HasSubstr("(0.6 m/s"));
   // Through a quarter of the width, at a Reynolds number at which the dynamic pressure outweighs the viscous one.
   const AppRun run = runToEnd(duct, set({"opening.out.disk.radius=0.125", "fluid.viscosity=0.02"}));
@@ -233,13 +233,13 @@ TEST_F(Ducts, SetTheTimeStepByTheAreasThatTheFluidPasses) {
   EXPECT_NEAR(run.number("/openings/out/flow") / 0.4, -1, 0.02);
 }
 
-TEST_F(Ducts, WithHeatAreTheSameInAnyBlocks) {
+TEST_F(MeasuredInflow, WithHeatAreTheSameInAnyBlocks) {
   expectSameInAnyBlocks(
       duct, set({"run={steps=150}", "temperature={diffusivity=0.1, initial=0}", "opening.in.temperature=1"}),
       {"[8, 8]", "[13, 5]"});
 }
 
-TEST_F(Ducts, AndTablesNameTheirFaults) {
+TEST_F(MeasuredInflow, AndTablesNameTheirFaults) {
   scratch.write("broken.csv", "t,q\n0,1\n1,oops\n2,3\n");
   expectRefusals(duct, {{{"opening.in.disk.center=[500, 500]"}, R"("opening.in.disk" has no fluid before it)"},
                         {{"opening.in.disk.radius=0.01"}, "at least one cell"},
