@@ -129,10 +129,13 @@ void describe(const detail::Invocation& invocation, const FlowCase& flowCase, co
   const detail::Setting method = invocation.scenario["method"];
   log.info(fmt::format("method: {} on {} in {}", method["collision"].text(), method["lattice"].text(),
                        method["precision"].text()));
+  warn(method, flowCase, log);
+}
+
+void describeSetUp(const FlowCase& flowCase, const Log& log) {
   describeHeat(flowCase, log);
   describeMeshes(flowCase, log);
   describeBlockage(flowCase, log);
-  warn(method, flowCase, log);
 }
 
 }  // namespace coppice::flow

@@ -15,17 +15,17 @@ namespace coppice::flow {
 namespace {
 
 /// The lesser of a laminar channel's top speed and an inertial limit, for a force per mass along an axis.
-double speedAlong(int axis, double acceleration, const FlowCase& flowCase) {
+double speedAlong(int axis, double acceleration, const FlowCase& flowCase, bool keepsItsSpeed = false) {
   const detail::Domain& domain = flowCase.domain;
   const double width = std::min(widthAcross(domain, axis), flowCase.pores.size);
   const double viscous = acceleration * width * width / (8 * flowCase.problem.viscosity);
   // Fluid that passes once gains Bernoulli's speed. Fluid that circulates gains speed until turbulent friction holds
   // it, at about twenty times the friction velocity, or an obstacle with a drag coefficient of 1 does.
   const double bernoulli = std::sqrt(2 * acceleration * domain.size()[axis]);
-  if (!domain.periodic.at(axis) || acceleration == 0) return std::min(viscous, bernoulli);
+  if (!(domain.periodic.at(axis) || keepsItsSpeed) || acceleration == 0) return std::min(viscous, bernoulli);
   double inertial = 20 * std::sqrt(acceleration * width / 2);
   for (const double share : obstacleShares(flowCase, axis)) inertial = std::min(inertial, bernoulli / std::sqrt(share));
-  return std::min(viscous, inertial);
+  return std::min(viscous, keepsItsSpeed ? std::max(bernoulli, inertial) : inertial);
 }
 
 Range facePressure(const lbm::FlowProblem& problem, const detail::Domain& domain, int face, double time) {
@@ -178,7 +178,12 @@ Drive estimateDrive(const FlowCase& flowCase, double duration) {
     double acceleration = isHydrostatic ? 0 : std::abs(problem.acceleration[axis]);
     if (!domain.periodic.at(axis)) drive.pressure = std::max(drive.pressure, problem.density * acceleration * length);
     if (axis == pressureAxis) acceleration += difference / (problem.density * length);
-    drive.speed = std::hypot(drive.speed, speedAlong(axis, acceleration, flowCase));
+    double speed = speedAlong(axis, acceleration, flowCase);
+    // Between two static pressures, the fluid enters a duct with the speed that it has, as if it circulated.
+    if (axis == pressureAxis && ofBoundaries.width() > 0 && ductWidth(flowCase)) {
+      speed = std::max(speed, std::min(acceleration * duration, speedAlong(axis, acceleration, flowCase, true)));
+    }
+    drive.speed = std::hypot(drive.speed, speed);
   }
   double drop = 0;
   for (int face = 0; face < 6; ++face) {

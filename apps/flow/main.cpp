@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 
@@ -18,6 +19,7 @@ std::optional<Retry> runOnce(const detail::Invocation& invocation, FlowCase flow
   detail::ResultFolder::check(invocation, ownResults());
   const lbm::FlowPlan plan = layOut(invocation, flowCase);
   describe(invocation, flowCase, plan);
+  if (attempt.number == 1) describeSetUp(flowCase, invocation.log);
   return invocation.options.check ? std::nullopt : simulate(invocation, flowCase, plan);
 }
 
@@ -25,16 +27,18 @@ std::optional<Retry> runOnce(const detail::Invocation& invocation, FlowCase flow
 void runFlow(detail::Invocation invocation) {
   const FlowCase flowCase = readFlowCase(invocation);
   const std::function<void()> forgetDefaults = invocation.scenario.mark();
-  constexpr int mostAttempts = 5;
   Attempt attempt;
-  for (int attempts = 2; const std::optional<Retry> retry = runOnce(invocation, flowCase, attempt); ++attempts) {
+  while (const std::optional<Retry> retry = runOnce(invocation, flowCase, attempt)) {
     invocation.log.info(fmt::format(
         "note: {}, so the run starts again with {}", retry->cause,
         retry->needsSturdierMethod ? "a sturdier method" : fmt::format("a time step of {:.3g} s", retry->timeStep)));
     detail::ResultFolder::discardAttempt(invocation);
     forgetDefaults();
     invocation.restart = nullptr;
-    attempt = {retry->timeStep, attempt.isSturdy || retry->needsSturdierMethod, attempts == mostAttempts};
+    attempt = {.number = attempt.number + 1,
+               .longestStep = retry->timeStep,
+               .speed = std::max(attempt.speed, retry->speed),
+               .isSturdy = attempt.isSturdy || retry->needsSturdierMethod};
   }
 }
 

@@ -139,7 +139,7 @@ void settleCollision(const detail::Invocation& invocation, const Attempt& attemp
   method["collision"].replace("trt");
   method["lattice"].replace(flowCase.domain.dimensions == 2 ? "D2Q9" : "D3Q19");
   readScheme(method, false, flowCase);
-  flowCase.hasSturdierMethod = !attempt.isFinal;
+  flowCase.hasSturdierMethod = !attempt.isFinal();
 }
 
 void choosePrecision(const Setting& method, const Log& log, FlowCase& flowCase) {

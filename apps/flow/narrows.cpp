@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numbers>
 #include <span>
 
 #include "faces.hpp"
@@ -62,6 +64,31 @@ std::vector<double> obstacleShares(const FlowCase& flowCase, int axis) {
     }
   }
   return shares;
+}
+
+std::optional<double> ductWidth(const FlowCase& flowCase) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  const detail::Domain& domain = flowCase.domain;
+  const bool isInVessel = std::ranges::any_of(flowCase.bodies, &BodyReference::isHollow);
+  if (isInVessel && !flowCase.openings.empty()) {
+    return std::ranges::max(flowCase.openings, {}, &OpeningReference::diameter).diameter;
+  }
+  // A circle's mean chord is π/4 of its diameter.
+  if (isInVessel) return std::min(domain.longestSide(), flowCase.pores.size * 4 / std::numbers::pi);
+  const auto isWall = [&](int face) { return problem.faces.at(face).type == lbm::FaceType::wall; };
+  int passages = 0;
+  double width = std::numeric_limits<double>::infinity();
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    const int face = 2 * axis;
+    if (domain.periodic.at(axis) ? problem.acceleration[axis] != 0
+                                 : isOpen(problem.faces.at(face).type) || isOpen(problem.faces.at(face + 1).type)) {
+      ++passages;
+    } else if (!domain.periodic.at(axis)) {
+      if (!isWall(face) && !isWall(face + 1)) continue;
+      width = std::min(width, domain.size()[axis] * (isWall(face) && isWall(face + 1) ? 1 : 2));
+    }
+  }
+  return std::isfinite(width) && (passages == 1 || !flowCase.openings.empty()) ? std::optional(width) : std::nullopt;
 }
 
 }  // namespace coppice::flow

@@ -60,9 +60,10 @@ class Simulation {
       return retry;
     } catch (const DivergenceError& error) {
       const FinalState state = finish(flow_.totals());
-      std::optional<Retry> retry = state_.stepWatch.afterDivergence();
-      if (retry && case_.units.mayShortenStep) return retry;
-      if (case_.hasSturdierMethod) return Retry{case_.problem.timeStep, "the flow diverged", true};
+      if (case_.hasSturdierMethod) {
+        return Retry{.timeStep = case_.problem.timeStep, .cause = "the flow diverged", .needsSturdierMethod = true};
+      }
+      if (auto retry = state_.stepWatch.afterDivergence(); retry && case_.units.mayShortenStep) return retry;
       writeSummary("diverged", state, &error);
       throw;
     }

@@ -109,14 +109,18 @@ std::optional<Retry> StepWatch::look(double allowance) {
 
   const Sight seen = lasting();
   if (allowance * stepFor(seen) >= case_->problem.timeStep) return std::nullopt;
-  const std::string what = seen.speed > boundsOf(case_->problem).speed
-                               ? fmt::format("the flow reached {:.3g} m/s, a Mach number of {:.2g} on the lattice",
-                                             now.speed * case_->problem.grid.spacing / case_->problem.timeStep,
-                                             now.speed * std::numbers::sqrt3)
-                               : fmt::format("the flow's pressure changed the density on the lattice by {:.2g}%",
-                                             100 * std::max(seen.localDensity, seen.bulkDensity));
-  return Retry{aimedShare * stepFor({now.step, now.speed, seen.localDensity, now.bulkDensity}) / growthAhead(),
-               fmt::format("at {:.3g} s, {}", case_->timeAt(flow_->stepCount()), what)};
+  const bool isFast = seen.speed > boundsOf(case_->problem).speed;
+  const double speed = now.speed * case_->problem.grid.spacing / case_->problem.timeStep;
+  const std::string what = isFast ? fmt::format("the flow reached {:.3g} m/s, a Mach number of {:.2g} on the lattice",
+                                                speed, now.speed * std::numbers::sqrt3)
+                                  : fmt::format("the flow's pressure changed the density on the lattice by {:.2g}%",
+                                                100 * std::max(seen.localDensity, seen.bulkDensity));
+  const double growth = growthAhead();
+  // A jet may be held back by the very compression that it causes.
+  const Sight basis = isFast ? now : Sight{now.step, now.speed, seen.localDensity, now.bulkDensity};
+  return Retry{.timeStep = aimedShare * stepFor(basis) / growth,
+               .cause = fmt::format("at {:.3g} s, {}", case_->timeAt(flow_->stepCount()), what),
+               .speed = growth * speed};
 }
 
 std::optional<Retry> StepWatch::afterDivergence() const {

@@ -15,6 +15,7 @@ namespace coppice::flow {
 struct Retry {
   double timeStep = 0;
   std::string cause;  ///< As a clause.
+  double speed = 0;   ///< That the flow is heading for, if that is known.
   bool needsSturdierMethod = false;
 };
 

@@ -2,13 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numbers>
 #include <optional>
 
-#include "faces.hpp"
 #include "method.hpp"
 
 namespace coppice::flow {
@@ -36,32 +31,6 @@ void warnOfInstability(const Setting& method, double cellReynolds, const FlowCas
   }
 }
 
-/// The width of the duct that the fluid flows through, if it does.
-std::optional<double> ductWidth(const FlowCase& flowCase) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const detail::Domain& domain = flowCase.domain;
-  const bool isInVessel = std::ranges::any_of(flowCase.bodies, &BodyReference::isHollow);
-  if (isInVessel && !flowCase.openings.empty()) {
-    return std::ranges::max(flowCase.openings, {}, &OpeningReference::diameter).diameter;
-  }
-  // A circle's mean chord is π/4 of its diameter.
-  if (isInVessel) return std::min(domain.longestSide(), flowCase.pores.size * 4 / std::numbers::pi);
-  const auto isWall = [&](int face) { return problem.faces.at(face).type == lbm::FaceType::wall; };
-  int passages = 0;
-  double width = std::numeric_limits<double>::infinity();
-  for (int axis = 0; axis < domain.dimensions; ++axis) {
-    const int face = 2 * axis;
-    if (domain.periodic.at(axis) ? problem.acceleration[axis] != 0
-                                 : isOpen(problem.faces.at(face).type) || isOpen(problem.faces.at(face + 1).type)) {
-      ++passages;
-    } else if (!domain.periodic.at(axis)) {
-      if (!isWall(face) && !isWall(face + 1)) continue;
-      width = std::min(width, domain.size()[axis] * (isWall(face) && isWall(face + 1) ? 1 : 2));
-    }
-  }
-  return std::isfinite(width) && (passages == 1 || !flowCase.openings.empty()) ? std::optional(width) : std::nullopt;
-}
-
 /// An eddy viscosity would only add to the friction of such a flow.
 bool isLaminarDuct(const FlowCase& flowCase) {
   constexpr double transition = 2500;
@@ -86,7 +55,7 @@ void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt
   if (model.choice({"auto", "smagorinsky", "none"}) == "auto") {
     const bool isNeeded = unresolved && (!isLaminar || attempt.isSturdy);
     model.replace(earlierChoice(invocation, "turbulence").value_or(isNeeded ? "smagorinsky" : "none"));
-    flowCase.hasSturdierMethod |= isLaminar && model.text() == "none" && !attempt.isFinal;
+    flowCase.hasSturdierMethod |= isLaminar && model.text() == "none" && !attempt.isFinal();
     if (model.text() == "smagorinsky") {
       log.info(fmt::format(
           "note: the grid cannot resolve this flow (cell Reynolds number {:.3g}), so the Smagorinsky model is on",

@@ -205,10 +205,11 @@ Units chooseUnits(const detail::Invocation& invocation, const Attempt& attempt, 
   const bool isBrief =
       length.key() == "steps" && length.number() < crossingsInChange * soundCrossingSteps(flowCase.domain);
   Units units = chooser.forDuration(duration, !isBrief);
+  units.largestSpeed = std::max(units.largestSpeed, attempt.speed);
   units.isReferenceGiven = isReferenceGiven;
   // A checkpoint that was not watched goes on with its step.
   const bool isWatched = !invocation.restart || invocation.restart->values("step_watch").has_value();
-  units.mayShortenStep = !isStepGiven && !attempt.isFinal && isWatched;
+  units.mayShortenStep = !isStepGiven && !attempt.isFinal() && isWatched;
   return units;
 }
 

@@ -24,9 +24,14 @@ struct Units {
 
 /// What a run has learnt from its earlier starts.
 struct Attempt {
+  static constexpr int most = 5;
+
+  int number = 1;
   double longestStep = std::numeric_limits<double>::infinity();
+  double speed = 0;       ///< The largest that the flow was heading for.
   bool isSturdy = false;  ///< It takes the cumulant collision, and a turbulence model where that may be needed.
-  bool isFinal = false;   ///< No other follows it.
+
+  bool isFinal() const { return number == most; }
 };
 
 /// From [method], the length of the run, and what the case prescribes. Fills the defaults in.

@@ -127,6 +127,14 @@ TEST_F(TimeStep, IsShortenedAsInAnUnbrokenRunAfterARestart) {
   EXPECT_EQ(runToEnd(hiddenSlit, {"--output", "out", "--restart"}).text("/digest"), digest);
 }
 
+TEST_F(TimeStep, AndTheCollisionSuitAJetThatNoEstimateSaw) {
+  // A curve has no ramp, so the jet is there at once. It has a cell Reynolds number of over 50.
+  const AppRun run = runToEnd(hiddenSlit, set({"boundary.x_min.velocity=['1 + t / 1000', 0]", "fluid.viscosity=0.007",
+                                               "body.lower.box.max=[0.501, 0.44]", "run.time=1"}));
+  EXPECT_THAT(run.file("scenario.toml"), HasSubstr(R"(collision = "cumulant")"));
+  EXPECT_LT(settingAsRun(run, "lattice_velocity") * 16 / 3, 0.1);
+}
+
 TEST_F(TimeStep, ThatTheUserGaveStaysWithAWarning) {
   const AppRun run = runToEnd(hiddenSlit, set({"method.lattice_velocity=0.05"}));
   EXPECT_EQ(run.number("/grid/time_step"), 0.05 * 0.0625);
