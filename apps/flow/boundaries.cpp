@@ -1,6 +1,7 @@
 #include "boundaries.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "coppice/lbm/detail/reduced_pressure.hpp"
 #include "faces.hpp"
@@ -40,7 +41,30 @@ Boundary faceBoundary(const FlowCase& flowCase, const lbm::Face& face, int index
           .entry = flowCase.faceEntries.at(index)};
 }
 
-Boundary openingBoundary(const FlowCase& flowCase, const lbm::Opening& opening, std::size_t index) {
+/// Where given pressures drive the flow, a Windkessel takes up nearly all of them. What is left to the fluid is about
+/// the dynamic pressure and the friction of the flow that its resistances let pass.
+Formula<double> expectedPressure(const FlowCase& flowCase, const lbm::FlowProblem& reduced, std::size_t index) {
+  const lbm::Opening& opening = reduced.openings[index];
+  const std::vector<lbm::detail::PressureHolder> holders = lbm::detail::pressureHoldersOf(reduced);
+  if (!opening.windkessel || holders.empty()) return opening.value;
+  const OpeningReference& reference = flowCase.openings.at(index);
+  const double perSpeed =
+      (opening.windkessel->proximalResistance + opening.windkessel->distalResistance) * reference.area;
+  const double friction =
+      32 * flowCase.problem.viscosity * flowCase.domain.longestSide() / std::pow(reference.diameter, 2);
+  return {[=, distal = opening.value, density = reduced.density](const Point& at, double time) {
+            const double driving = lbm::detail::meanPressure(holders, time) - distal(at, time);
+            const double speed = std::abs(driving) / perSpeed;
+            const double left = std::min(density * speed * (2 * speed + friction), std::abs(driving));
+            return distal(at, time) + driving - (driving == 0 ? 0 : std::copysign(left, driving));
+          },
+          {.space = false, .time = opening.value.variesInTime() || std::ranges::any_of(holders, [](const auto& holder) {
+                                     return holder.pressure.variesInTime();
+                                   })}};
+}
+
+Boundary openingBoundary(const FlowCase& flowCase, const lbm::FlowProblem& reduced, std::size_t index) {
+  const lbm::Opening& opening = reduced.openings[index];
   Boundary boundary{.sample = overPoints({opening.center}),
                     .heat = {.temperature = opening.temperature},
                     .entry = flowCase.openings.at(index).entry};
@@ -48,7 +72,7 @@ Boundary openingBoundary(const FlowCase& flowCase, const lbm::Opening& opening, 
     if (std::abs(opening.normal[axis]) > std::abs(opening.normal[boundary.axis])) boundary.axis = axis;
   }
   if (opening.kind == lbm::Opening::Kind::pressure) {
-    boundary.pressure = opening.value;
+    boundary.pressure = expectedPressure(flowCase, reduced, index);
     return boundary;
   }
   const Point perFlow = peakSpeedPerFlow(flowCase, index) * opening.normal;
@@ -76,7 +100,7 @@ std::vector<Boundary> boundariesOf(const FlowCase& flowCase) {
                           .entry = reference.entry});
   }
   for (std::size_t index = 0; index < problem.openings.size(); ++index) {
-    boundaries.push_back(openingBoundary(flowCase, reduced.openings[index], index));
+    boundaries.push_back(openingBoundary(flowCase, reduced, index));
   }
   return boundaries;
 }

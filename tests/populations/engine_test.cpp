@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <iterator>
 
 #include "coppice/core/error.hpp"
+#include "coppice/geometry/voxel_shape.hpp"
 #include "lbm/problems.hpp"
 #include "populations/quick.hpp"
 #include "reference/population_comparison.hpp"
@@ -69,6 +71,19 @@ TEST(Populations, MatchThePlainLoop) {
     const double bound = problem.precision == lbm::Precision::fp32 ? 1e-7 : 1e-14;
     ASSERT_LT(difference.moments, bound) << "seed " << seed;
     ASSERT_LT(difference.loads, 100 * bound) << "seed " << seed;
+  }
+}
+
+TEST(Populations, MatchThePlainLoopAmongVoxels) {
+  for (int seed = 0; seed < (onFibres() ? 3 : 20); ++seed) {
+    Random random(seed);
+    FlowProblem problem = randomProblem(random);
+    VoxelImage image{problem.grid.cells, std::vector<bool>(product(problem.grid.cells)), {1, 1, 1}};
+    std::generate(image.solid.begin() + 1, image.solid.end(), [&] { return random.integer(0, 4) == 0; });
+    problem.bodies = {bodyOf(VoxelShape(std::move(image)))};
+    problem.walls = lbm::WallScheme::interpolated;
+    const auto difference = reference::compareWithPlainPopulations(problem, world(), random.cell(2, 5), device(), 4);
+    ASSERT_LT(difference.moments, problem.precision == lbm::Precision::fp32 ? 1e-7 : 1e-14) << "seed " << seed;
   }
 }
 

@@ -83,6 +83,7 @@ temperature = 297
 name = "outlet"
 disk = { center = [17.7, 7.8, 5], normal = [-1, 0, 0], radius = 3.2 }
 pressure = "1e-4 * cos(t / 25)"
+windkessel = { proximal_resistance = 0.01, distal_resistance = 0.05, compliance = 800 }
 """
     + FLOW_RUN,
 )

@@ -62,7 +62,8 @@ TEST(Faces, APressureDifferenceGivesPoiseuillesFlow) {
 
 TEST(Faces, FluidUnderGravityComesToRestWithHydrostaticPressure) {
   const Point gravity{2e-7, 3e-7, -1e-6};
-  FlowProblem problem{.grid = {.cells = {5, 4, 20}}, .precision = Precision::fp64, .acceleration = gravity};
+  FlowProblem problem{
+      .grid = {.cells = {5, 4, 20}}, .precision = Precision::fp64, .acceleration = gravity, .reducedPressure = false};
   problem.faces[0].type = problem.faces[5].type = FaceType::slip;
   Simulation run(problem);
   const auto pressure = run.advance(4000).snapshot(Quantity::pressure);
@@ -75,7 +76,7 @@ TEST(Faces, FluidUnderGravityComesToRestWithHydrostaticPressure) {
 double echoFrom(int face, FaceType type) {
   const int axis = face / 2;
   constexpr double amplitude = 1e-4;
-  FlowProblem problem{.periodic = {true, true, true}, .viscosity = 1e-3};
+  FlowProblem problem{.periodic = {true, true, true}, .viscosity = 1e-3, .reducedPressure = type == FaceType::outflow};
   problem.grid.cells[axis] = 1200;
   problem.periodic[axis] = false;
   problem.faces[face].type = type;
@@ -93,7 +94,7 @@ double echoFrom(int face, FaceType type) {
   return echo / amplitude;
 }
 
-TEST(Outflow, LetsSoundOutWhereAPressureFaceSendsItBack) {
+TEST(Outflow, LetsSoundOutWhereAFixedDensitySendsItBack) {
   EXPECT_GT(echoFrom(1, FaceType::pressure), 0.7);
   for (int face = 0; face < 6; ++face) EXPECT_LT(echoFrom(face, FaceType::outflow), 0.03) << face;
 }
@@ -143,8 +144,11 @@ TEST(Outflow, StaysNearPressureZeroUnderAPulsingInflow) {
 }
 
 TEST(Ramp, TakesAPressureFaceFromTheInitialPressure) {
-  FlowProblem problem{
-      .grid = {.cells = {4, 1, 1}}, .periodic = {false, true, true}, .initialPressure = 1e-3, .rampTime = 2000};
+  FlowProblem problem{.grid = {.cells = {4, 1, 1}},
+                      .periodic = {false, true, true},
+                      .initialPressure = 1e-3,
+                      .rampTime = 2000,
+                      .reducedPressure = false};
   problem.faces[0] = {.type = FaceType::pressure, .pressure = 3e-3};
   Simulation run(problem);
   EXPECT_NEAR(run.advance(1000).snapshot(Quantity::pressure)({0, 0, 0}), 2e-3, 1e-5);

@@ -3,6 +3,7 @@
 #include "coppice/core/error.hpp"
 #include "coppice/geometry/mesh_shape.hpp"
 #include "lbm/problems.hpp"
+#include "support/random.hpp"
 
 namespace coppice::test {
 namespace {
@@ -197,7 +198,8 @@ TEST_P(Walls, FluidUnderGravityRestsOnACurvedWall) {
                           .periodic = {false, false, true},
                           .precision = lbm::Precision::fp64,
                           .acceleration = {3e-7, -1e-6, 0},
-                          .bodies = {hollowOf(Cylinder({7.1, 6.8, 0}, 5.6, 2))}});
+                          .bodies = {hollowOf(Cylinder({7.1, 6.8, 0}, 5.6, 2))},
+                          .reducedPressure = false});
   const lbm::FlowTotals totals = run.advance(1500).flow.totals();
   EXPECT_LT(std::sqrt(2 * totals.kineticEnergy / totals.mass), 1e-9);
 }
@@ -258,7 +260,7 @@ TEST_P(Walls, OpeningsDrivePoiseuillesFlowAtAnyAngle) {
                  .openings = {{placement.apply({-reach, 0, 0}), along, half + 1, Opening::Kind::parabolicFlow, flow},
                               {placement.apply({reach, 0, 0}), -along, half + 1, Opening::Kind::pressure, 0.001}}});
       const std::vector<lbm::OpeningState> openings = run.advance(2000).flow.openings();
-      const double drop = 1.5 * 0.1 * flow / std::pow(half, 3) * (2 * std::min(reach, 20.0) - 1);
+      const double drop = 1.5 * 0.1 * flow / std::pow(half, 3) * 2 * std::min(reach, 20.0);
       EXPECT_NEAR(openings[0].flow / flow, 1, 1e-5);
       EXPECT_NEAR(openings[1].flow / flow, -1, 1e-3);
       EXPECT_NEAR(openings[1].pressure, 0.001, 0.05 * drop);
@@ -295,6 +297,29 @@ TEST_P(Walls, AnOpeningThatCutsNoLinkIsNamed) {
     FAIL();
   } catch (const InputError& error) {
     EXPECT_TRUE(std::string(error.what()).starts_with("opening 1 ")) << error.what();
+  }
+}
+
+TEST(Stability, MomentumThatAlternatesFromCellToCellDiesAtACurvedWall) {
+  for (int seed = 0; seed < 6; ++seed) {
+    Random random(seed);
+    const double radius = random.real(4, 8);
+    const Point center{0, 9 + 0.5 * random.integer(0, 1), 9 + (seed < 3 ? 0 : random.real(0, 1))};
+    FlowProblem problem{.grid = {.cells = {2, 19, 19}},
+                        .periodic = {true, false, false},
+                        .viscosity = 1e-5,
+                        .smagorinskyConstant = random.coin() ? 0.1 : 0,
+                        .bodies = {hollowOf(Cylinder(center, radius, 0))}};
+    constexpr double amplitude = 1e-4;
+    problem.initialVelocity =
+        steadyFormula([](const Point& p) { return Point{0.04, amplitude * std::sin(pi * p.y), 0}; });
+    Simulation run(problem, problem.grid.cells);
+    const auto before = run.advance(2500).snapshot(Quantity::velocity);
+    const auto after = run.advance(1).snapshot(Quantity::velocity);
+    double flicker = 0;
+    problem.grid.interval().forEach(
+        [&](const Cell& cell) { flicker = reference::worse(flicker, std::abs(after(cell, 1) - before(cell, 1)) / 2); });
+    EXPECT_LT(flicker, amplitude / 10) << seed;
   }
 }
 

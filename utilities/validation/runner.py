@@ -54,7 +54,7 @@ class Runner:
 
     def start(self, run: Run, folder: Path) -> Future[Record]:
         device, threads = ("cpu", 1) if run.small else (self._device, self._threads)
-        options = ["--device", device, "--threads", str(threads), "--output", str(folder)]
+        options = ["--device", device, "--threads", str(threads), "--output", str(folder), "--overwrite"]
         command = [str(self._program), str(SCENARIOS / run.scenario), *overrides(run), *self._precision, *options]
         return self._pools[device].submit(self._execute, run.name, command, folder)
 

@@ -3,8 +3,7 @@
 import math
 from itertools import product
 
-Point = tuple[float, ...]
-Triangle = tuple[Point, Point, Point]
+from .stl import Point, Triangle
 
 # Halvings of an octahedron's edges. They give 32,768 triangles, whose volume is 0.04% short.
 HALVINGS = 6
@@ -29,12 +28,3 @@ def sphere_triangles() -> list[Triangle]:
 def quarters(a: Point, b: Point, c: Point) -> list[Triangle]:
     ab, bc, ca = between(a, b), between(b, c), between(c, a)
     return [(a, ab, ca), (ab, b, bc), (ca, bc, c), (ab, bc, ca)]
-
-
-def ascii_stl(triangles: list[Triangle]) -> str:
-    """The normals are zero, which leaves them to the order of the corners."""
-    lines = ["solid sphere"]
-    for triangle in triangles:
-        corners = (f"vertex {x:.8g} {y:.8g} {z:.8g}" for x, y, z in triangle)
-        lines += ["facet normal 0 0 0", "outer loop", *corners, "endloop", "endfacet"]
-    return "\n".join([*lines, "endsolid sphere", ""])

@@ -68,7 +68,7 @@ struct Face {
   HeatCondition heat;
 };
 
-/// A solid that keeps its place, cut off at the domain's faces.
+/// A solid that keeps its place, cut off at the domain's faces. A `PeriodicShape` goes on beyond periodic ones.
 struct Body {
   std::shared_ptr<const Shape> shape;
   Point torqueCenter;
@@ -179,6 +179,7 @@ struct FlowProblem {
   CollisionModel collision = CollisionModel::cumulant;
   Lattice lattice = Lattice::d3q27;
   double magicNumber = 3.0 / 16;  ///< TRT's Λ. This one puts a flat wall just halfway, at any viscosity.
+  double expectedSpeed = 0;       ///< Of the flow, roughly. TRT chooses the rule of its pressure faces by it.
   Storage storage = Storage::automatic;
   std::shared_ptr<const detail::OwnCollision> ownCollision;  ///< From plug_ins.hpp. It takes the place of `collision`.
 

@@ -5,6 +5,7 @@ from . import (
     cavity,
     cylinder,
     heated_cavity,
+    nozzle,
     poiseuille,
     refinement,
     rock,
@@ -13,6 +14,7 @@ from . import (
     taylor_green,
     turbulent_channel,
     vehicles,
+    womersley,
 )
 
 CASES = (
@@ -23,6 +25,8 @@ CASES = (
     cylinder.PLANE,
     cylinder.DUCT,
     sphere_array.CASE,
+    womersley.CASE,
+    nozzle.CASE,
     aorta.CASE,
     sphere.CASE,
     refinement.SPHERE,

@@ -5,7 +5,7 @@ import re
 import zipfile
 
 from ..case import Case, Outputs, Run, Setup
-from ..findings import Findings, Plot, Row, curve, reported
+from ..findings import Findings, Plot, Row, curve, near, reported
 from ..output import Output
 
 CORNER_FILE = "rock/berea_128x128x128_uint8.raw"
@@ -15,6 +15,8 @@ NOTES_FILE = "rock/README.md"
 EDGE = 128
 VOXEL = 5.345e-6
 MILLIDARCY = 9.869233e-16
+# Along x, in mD. With plain bounce-back, 1, 2 and 3 cells a voxel give 2351, 2026 and 1917, which tend to this as 1/n.
+CORNER_LIMIT = 1700
 
 
 def published(setup: Setup, pattern: str) -> float:
@@ -68,6 +70,9 @@ def judge_corner(setup: Setup, outputs: Outputs) -> Findings:
         permeability_row(axis, output, published(setup, rf"^\| {axis.upper()} \|.*\| (\d+) \|$"))
         for axis, output in outputs.items()
     ]
+    if not setup.coarse:
+        found = outputs["x"].number("permeability") / MILLIDARCY
+        rows.insert(0, near("permeability along x, mD, against finer cells", found, CORNER_LIMIT, 0.05))
     return Findings([*rows, reported("porosity", outputs["x"].number("porosity"))], [settling(outputs)])
 
 

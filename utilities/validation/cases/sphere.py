@@ -3,7 +3,8 @@
 from ..case import Case, Outputs, Run, Setup
 from ..findings import Findings, Plot, curve, near, small_share
 from ..numerics import since
-from ..sphere_mesh import ascii_stl, sphere_triangles
+from ..sphere_mesh import sphere_triangles
+from ..stl import ascii_stl
 from ..tables import read_records
 
 FILE = "reference/sphere_drag.csv"

@@ -19,13 +19,13 @@ def fractions(setup: Setup) -> tuple[float, ...]:
 
 
 def runs(setup: Setup) -> list[Run]:
-    pairs = sorted({(fraction, 1.0) for fraction in fractions(setup)} | {(VARIED, tau) for tau in RELAXATION_TIMES})
-    return [
-        Run(
-            f"{phi}_{tau:g}", "sphere_array.toml", {"cells": setup.cells, "solid_fraction": phi, "relaxation_time": tau}
+    def run(phi: float, tau: float | None) -> Run:
+        keys = {} if tau is None else {"method.relaxation_time": tau}
+        return Run(
+            f"{phi}_{tau or 'default'}", "sphere_array.toml", {"cells": setup.cells, "solid_fraction": phi}, keys
         )
-        for phi, tau in pairs
-    ]
+
+    return [run(phi, None) for phi in fractions(setup)] + [run(VARIED, tau) for tau in RELAXATION_TIMES]
 
 
 def drag_factor(output: Output, fraction: float) -> float:
@@ -37,7 +37,7 @@ def drag_factor(output: Output, fraction: float) -> float:
 def judge(setup: Setup, outputs: Outputs) -> Findings:
     table = read_columns(setup.data / FILE)
     published = dict(zip(table["phi"], table["K"], strict=True))
-    found = {fraction: drag_factor(outputs[f"{fraction}_1"], fraction) for fraction in fractions(setup)}
+    found = {fraction: drag_factor(outputs[f"{fraction}_default"], fraction) for fraction in fractions(setup)}
     rows = [
         near(f"drag, solid fraction {phi}", drag, published[phi], 0.02 * setup.slack) for phi, drag in found.items()
     ]

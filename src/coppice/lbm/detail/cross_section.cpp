@@ -113,7 +113,7 @@ CrossSection::CrossSection(const FlowProblem& problem, const Opening& opening) :
   SectionPlane plane(problem, opening);
   axes_ = axesAcross(problem, plane.disk().normal());
   const double radius = opening.radius / problem.grid.spacing;
-  reach_[0] = static_cast<int>(std::clamp(2 * radius, 24.0, isFlat_ ? 1024.0 : 64.0));
+  reach_[0] = static_cast<int>(isFlat_ ? std::clamp(4 * radius, 128.0, 1024.0) : std::clamp(2 * radius, 40.0, 64.0));
   reach_[1] = isFlat_ ? 0 : reach_[0];
   spacing_ = radius / (reach_[0] + 0.5);
   const auto pointAt = [&](int i, int j) {
@@ -197,7 +197,7 @@ CrossSection::Values CrossSection::solvePoisson(const Values& source) const {
 std::vector<int> CrossSection::nodesAround(double i, double j) const {
   const std::size_t enough = std::min<std::size_t>(isFlat_ ? 5 : 24, nodes_.size());
   std::vector<int> found;
-  for (double radius = 3; found.size() < enough; radius *= 1.25) {
+  for (double radius = std::max(3.0, 0.75 / spacing_); found.size() < enough; radius *= 1.25) {
     found.clear();
     const auto from = [&](double middle, int reach) {
       return static_cast<int>(std::max(std::ceil(middle - radius), -1.0 * reach));

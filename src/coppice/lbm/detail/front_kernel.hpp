@@ -98,7 +98,7 @@ struct DriveFronts {
     constexpr T proportionalGain = 0.4;
     constexpr T integralGain = 0.3;  // Its lag is the inertia of about a cell of fluid.
     constexpr T firm = 2;            // κ where fluid enters
-    constexpr T soft = 0.5;          // and where it leaves
+    constexpr T soft = 0.125;        // and where it leaves
     const T entering = dot(cell.velocity, drive.normal);
     if (!isPlausible(state.integral)) state.integral = entering;
     const bool isInlet = drive.meanSpeed > 0;

@@ -75,10 +75,23 @@ void addFrontCell(const FlowProblem& problem, FrontCell front, const Cell& posit
   table.positions.push_back(position);
 }
 
+/// Where a duct's walls pass mass along their staircase, a little of its flow crosses the rim that way. This is the
+/// whole flow over that of the front's own links. A larger gap than a rim explains comes from the cross-section.
+double rimFactorOf(const FlowProblem& problem, std::size_t opening, const FrontSums& sums) {
+  const DevelopedFlow* const duct = problem.openBoundaries->ductOf(opening);
+  const Point normal = Disk(problem, problem.openings[opening]).normal();
+  const bool isAligned = std::max({std::abs(normal.x), std::abs(normal.y), std::abs(normal.z)}) > 1 - 1e-6;
+  if (duct == nullptr || isAligned || !passesMass(problem)) return 1;
+  const double factor = duct->flows()[0] / FrontSums::valueOf(sums.flows[0]);
+  return std::abs(factor - 1) < 0.03 ? factor : 1;
+}
+
 /// Makes the links carry just the flow that each mode stands for. Where they have little to do with the cross-section,
 /// as at a mouth that a body all but fills, the profile is uniform.
-void matchFlows(const DevelopedFlow* duct, const FrontSums& sums, std::span<FrontLink<double>> links) {
-  const DevelopedFlow::Amplitudes wanted = duct != nullptr ? duct->flows() : DevelopedFlow::Amplitudes{1};
+void matchFlows(const DevelopedFlow* duct, const FrontSums& sums, double rimFactor,
+                std::span<FrontLink<double>> links) {
+  DevelopedFlow::Amplitudes wanted = duct != nullptr ? duct->flows() : DevelopedFlow::Amplitudes{1};
+  for (double& flow : wanted) flow /= rimFactor;
   const bool fits = duct != nullptr && FrontSums::valueOf(sums.flows[0]) > wanted[0] / 4;
   for (FrontLink<double>& link : links) {
     const double perFlow =
@@ -120,11 +133,12 @@ FrontTable::FrontTable(const FlowProblem& problem, const LinkList& list, const W
                        " (counted from 0) cuts no link of the fluid: check its center and radius, and that its normal "
                        "points into the fluid");
     }
+    rimFactors.push_back(rimFactorOf(problem, opening, sums[opening]));
     meanHeights.push_back(static_cast<double>(sums[opening].heights) / static_cast<double>(sums[opening].weights));
   }
   for (FrontCell& cell : cells) {
     cell.weight = static_cast<float>(cell.weight / FrontSums::valueOf(sums[cell.opening].weights));
-    matchFlows(problem.openBoundaries->ductOf(cell.opening), sums[cell.opening],
+    matchFlows(problem.openBoundaries->ductOf(cell.opening), sums[cell.opening], rimFactors[cell.opening],
                std::span(links).subspan(cell.firstLink, cell.linkCount));
   }
 }

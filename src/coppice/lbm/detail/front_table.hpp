@@ -18,6 +18,7 @@ struct FrontTable {
   std::vector<Cell> positions;       ///< Of the same cells, in global indices.
   std::vector<FrontLink<double>> links;
   std::vector<double> meanHeights;  ///< Of each opening's cells on all ranks, by their weights.
+  std::vector<double> rimFactors;   ///< Each opening's flow over that of its links.
 };
 
 }  // namespace coppice::lbm::detail

@@ -28,7 +28,8 @@ class Fronts {
         states_(device, std::vector<FrontState<T>>(table.cells.size())),
         starts_(std::move(table.starts)),
         positions_(std::move(table.positions)),
-        meanHeights_(std::move(table.meanHeights)) {}
+        meanHeights_(std::move(table.meanHeights)),
+        rimFactors_(std::move(table.rimFactors)) {}
 
   /// Sets the velocities of their links: for the coming step if it `advances`, and else as they were in the last.
   template <class Cells>
@@ -55,8 +56,8 @@ class Fronts {
     std::vector<OpeningState> states;
     for (std::size_t i = 0; i < sums.size(); ++i) {
       const auto [flow, density] = sums[i].values();
-      states.push_back(
-          {flow * units.flow(), (density + uploaded_[i].densityGradient * meanHeights_[i]) * units.pressure()});
+      states.push_back({flow * rimFactors_[i] * units.flow(),
+                        (density + uploaded_[i].densityGradient * meanHeights_[i]) * units.pressure()});
     }
     return states;
   }
@@ -109,6 +110,7 @@ class Fronts {
   std::vector<std::int64_t> starts_;
   std::vector<Cell> positions_;
   std::vector<double> meanHeights_;
+  std::vector<double> rimFactors_;
   std::vector<OpeningDrive> uploaded_;
 };
 

@@ -13,9 +13,20 @@ namespace {
 
 bool setsPressure(const Opening& opening) { return opening.kind == Opening::Kind::pressure; }
 
+/// A pressure that answers the flow a lag τ later feeds the short waves whose phase that turns. They die all the same
+/// while τ² < 10 ν ℓ, where ν is the viscosity of sound, and ℓ the fluid's volume over the boundaries' area. This gives
+/// half of that bound, in lattice units.
+double safeSquaredLag(const FlowProblem& problem, double length) {
+  const bool hasBulkViscosity =
+      problem.collision == CollisionModel::cumulant || problem.collision == CollisionModel::mrt;
+  return 5 * length * ((problem.relaxationTime() - 0.5) / 3 + (hasBulkViscosity ? 0.05 : 0));
+}
+
 /// Short against the time in which sound crosses the domain. It is odd, so that a flicker from step to step cancels.
-std::int64_t measuringPeriod(const Grid& grid) {
-  return std::clamp<std::int64_t>(std::max({grid.cells.x, grid.cells.y, grid.cells.z}) / 16, 5, 31) | 1;
+std::int64_t measuringPeriod(const FlowProblem& problem) {
+  const auto length = static_cast<double>(std::max({problem.grid.cells.x, problem.grid.cells.y, problem.grid.cells.z}));
+  const double period = std::min(std::max(length / 16, 5.0), 2 * std::sqrt(safeSquaredLag(problem, length / 2)) - 1);
+  return static_cast<std::int64_t>(std::clamp(period, 3.0, 31.0)) | 1;
 }
 
 }  // namespace
@@ -28,7 +39,7 @@ OpenBoundaries::OpenBoundaries(const ReducedProblem& reduced)
       holders_(floats_ ? pressureHoldersOf(problem_) : std::vector<PressureHolder>()),
       finest_(Units::of(problem_, problem_.refinement.finestLevel())),
       flowUnit_(finest_.flow() * depthFactor(problem_, problem_.refinement.finestLevel())),
-      period_(floats_ || holdsPressure_ ? measuringPeriod(problem_.grid) : 0) {
+      period_(floats_ || holdsPressure_ ? measuringPeriod(problem_) : 0) {
   for (int face = 0; face < 6; ++face)
     holdsPressure_ |= !problem_.periodic[face / 2] && setsDensity(problem_.faces[face]);
   if (problem_.openings.empty()) return;
@@ -72,7 +83,7 @@ double OpenBoundaries::soundImpedance() const {
 
 void OpenBoundaries::measure(Engine& engine) {
   const std::vector<OpeningState> measured = openings_.empty() ? std::vector<OpeningState>() : engine.openings();
-  const FaceFlows faces = floats_ ? engine.faceFlows() : FaceFlows();
+  const FaceFlows faces = engine.faceFlows();
   double outflow = faces.outflow;
   double area = faces.pressureArea;
   double fixedArea = area;
@@ -91,23 +102,27 @@ void OpenBoundaries::measure(Engine& engine) {
     area += own;
     if (!problem_.openings[i].windkessel) fixedArea += own;
   }
-  if (floats_ && area > 0) {
+  if (area == 0) return;
+  const double lag = static_cast<double>(period_ + 1) / 2;
+  const double gain =
+      std::min(1.0, safeSquaredLag(problem_, faces.fluidVolume / area / problem_.grid.spacing) / (lag * lag));
+  if (floats_) {
     // A chamber behind a narrow outlet is damped critically by less than the impedance of a duct.
     const Point size = problem_.grid.bounds().max - problem_.grid.bounds().min;
-    const double share = std::min(1.0, std::sqrt(area * std::max({size.x, size.y, size.z}) / faces.fluidVolume));
+    const double share = std::min(gain, std::sqrt(area * std::max({size.x, size.y, size.z}) / faces.fluidVolume));
     // The boundaries answer a pressure at once with the flow that it stands for, so half of the way is all of it.
     const double change = (share * soundImpedance() * outflow / area - absorbing_) / 2;
     absorbing_ += change;
     lift_ -= change;
     for (Outside& outside : openings_) outside.latticePressure += change;
   }
-  chargeWindkessels(measured, fixedArea);
+  chargeWindkessels(measured, fixedArea, gain);
 }
 
 /// A resistance far above the impedance of sound would overshoot from one measurement to the next. So each outlet goes
 /// only that share of the way to its pressure which the answer of its flow completes, and the level takes up their
 /// mean.
-void OpenBoundaries::chargeWindkessels(const std::vector<OpeningState>& measured, double fixedArea) {
+void OpenBoundaries::chargeWindkessels(const std::vector<OpeningState>& measured, double fixedArea, double gain) {
   struct Outlet {
     Outside* outside;
     double gap;
@@ -128,7 +143,7 @@ void OpenBoundaries::chargeWindkessels(const std::vector<OpeningState>& measured
     outside.storedPressure += charged * (settled - outside.storedPressure);
     const double wanted = outside.storedPressure - proximal * measured[i].flow - levelRiseAt(time);
     const double area = outside.duct.value().area() * flowUnit_ / finest_.velocity();
-    const double share = 0.5 / (1 + (proximal + charged * distal) * area / soundImpedance());
+    const double share = gain / 2 / (1 + (proximal + charged * distal) * area / soundImpedance());
     outlets.push_back({&outside, wanted - outside.latticePressure, share});
     weights += area * share;
     weightedGaps += area * share * outlets.back().gap;

@@ -64,7 +64,7 @@ class OpenBoundaries {
 
   void prescribeFlows(double time);
   void measure(Engine& engine);
-  void chargeWindkessels(const std::vector<OpeningState>& measured, double fixedArea);
+  void chargeWindkessels(const std::vector<OpeningState>& measured, double fixedArea, double gain);
   double soundImpedance() const;
 
   FlowProblem problem_;

@@ -40,10 +40,13 @@ struct RoutePlan {
   std::vector<Mailbox::Run> receives;
 };
 
-/// TRT barely damps its odd moments at a low viscosity, and a copy of the cell would feed them. So its pressure faces
-/// take the mirror image with the opposite sign, which adds no energy, and is exact for creeping flow.
+/// TRT's pressure faces take the mirror image with the opposite sign, which adds no energy, and is exact for creeping
+/// flow. Inertia makes it brake an inflow, so above a cell Reynolds number of 1 they copy the cell as all others do,
+/// until that would feed the odd moments, which TRT barely damps.
 inline bool negatesImage(const FlowProblem& problem, int face) {
-  return problem.collision == CollisionModel::trt && problem.faces[face].type == FaceType::pressure;
+  const double cellReynolds = problem.expectedSpeed * problem.grid.spacing / problem.viscosity;
+  return problem.collision == CollisionModel::trt && problem.faces[face].type == FaceType::pressure &&
+         (cellReynolds < 1 || cellReynolds > 7);
 }
 
 /// Collective.

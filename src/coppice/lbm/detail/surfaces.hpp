@@ -85,7 +85,7 @@ class Surfaces {
   void advanceTo(std::int64_t step) {
     prescribeAt(step);
     // A level may hold only a part of a wall, whose leak is then no loss.
-    if (leaks() && !problem_.level && step % refundPeriod == 0) setRefund();
+    if (slides_ && !problem_.level && step % refundPeriod == 0) setRefund();
   }
 
   /// All that a restored state needs of `advanceTo`.
@@ -147,13 +147,11 @@ class Surfaces {
 
   void registerState(StateRegistry& registry) {
     fronts_.registerState(registry);
-    if (!leaks()) return;
-    const auto role = slides_ ? StateRegistry::Role::simulation : StateRegistry::Role::record;
-    registry.addNumber("wall_debt", debt_, role);
-    registry.addNumber("wall_refund", view_.refund, role);
+    if (!slides_) return;
+    registry.addNumber("wall_debt", debt_);
+    registry.addNumber("wall_refund", view_.refund);
     registry.add(listedIn(leaks_, "wall_leaks", 2, positions(registry.forest()),
-                          [](std::vector<T>& leaks, std::size_t i, int k) -> T& { return leaks[2 * i + k]; }),
-                 role);
+                          [](std::vector<T>& leaks, std::size_t i, int k) -> T& { return leaks[2 * i + k]; }));
     if (std::ranges::none_of(problem_.bodies, &Body::wallModel)) return;
     registry.add(listedIn(slips_, "wall_slips", 3, positions(registry.forest()),
                           [](std::vector<Vector3<T>>& slips, std::size_t i, int k) -> T& { return slips[i][k]; }));
@@ -177,14 +175,12 @@ class Surfaces {
         summation_(device),
         slides_(std::ranges::any_of(problem.bodies,
                                     [](const Body& body) { return body.wallModel || !body.velocity.isZero(); })),
-        passesMass_(problem.openBoundaries->holdsPressure() &&
-                    std::ranges::count(wallRulesOf(problem), WallRule::duct) > 0),
         fronts_(problem, FrontTable(problem, list, table, forest, weights), device),
         entries_(device, table.entries),
         cells_(device, table.cells),
         links_(device, table.links),
         rules_(device, wallRulesOf(problem)),
-        leaks_(device, leaks() ? 2 * table.cells.size() : 0),
+        leaks_(device, slides_ ? 2 * table.cells.size() : 0),
         all_{Buffer(device, table.cellsBySurface), std::move(table.surfaceStarts)},
         changing_(std::move(table.changing)) {
     for (const Point& velocity : table.velocities) hostVelocities_.push_back(velocity.as<T>());
@@ -206,15 +202,13 @@ class Surfaces {
              .slips = slips_.size() == 0 ? nullptr : slips_.data(),
              .central =
                  problem.collision == CollisionModel::trt && !problem.ownCollision && problem.smagorinskyConstant == 0,
-             .passesMass = passesMass_,
+             .passesMass = passesMass(problem),
              .ramp = static_cast<T>(rampAt(problem, 0)),
              .refund = 0,
              .viscosity = static_cast<T>(problem.viscosity / units.viscosity()),
              .smagorinskyConstant = static_cast<T>(problem.smagorinskyConstant),
              .acceleration = (problem.acceleration / units.acceleration()).as<T>()};
   }
-
-  bool leaks() const { return slides_ || passesMass_; }
 
   /// A wall that slides or slips sweeps mass from cell to cell, and not all of it arrives. The next period makes up for
   /// that where the wall sweeps most, so that still fluid elsewhere gets nothing.
@@ -253,7 +247,6 @@ class Surfaces {
   Device device_;
   Summation summation_;
   bool slides_;
-  bool passesMass_;
   Fronts<T> fronts_;
   Buffer<int> entries_;
   Buffer<WallCell> cells_;

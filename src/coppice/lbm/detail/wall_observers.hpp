@@ -64,10 +64,11 @@ struct SurfaceTerms {
       const double both = static_cast<double>(sent + crossing.incoming) + weight * frame.densityAt(arm);
       carried += both;
       weights += weight;
-      const Point push = kind == LinkSum::unitLoad
-                             ? c.as<double>() * weight
-                             : c.as<double>() * both - crossing.wallVelocity.template as<double>() *
-                                                           static_cast<double>(sent - crossing.incoming);
+      const Point push =
+          kind == LinkSum::unitLoad
+              ? c.as<double>() * weight
+              : c.as<double>() * both - crossing.wallVelocity.template as<double>() *
+                                            static_cast<double>(sent - crossing.incoming - crossing.kept);
       force += push;
       torque += cross(arm, push);
     });

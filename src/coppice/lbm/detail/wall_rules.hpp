@@ -51,8 +51,7 @@ struct WallView {
   T* leaks;  ///< For each of `cells`: the sums of its leaks and of their magnitudes. Null if no wall slides or slips.
   Vector3<T>* slips;  ///< For each of `cells`: the velocity of a wall with a model. Null if none has.
   bool central;       ///< Whether to interpolate by the central rule.
-  bool passesMass;    ///< Whether what a duct's interpolation gains or loses is a leak, and not given back to its own
-                      ///< cell.
+  bool passesMass;    ///< Whether a duct's cells may gain or lose mass by interpolation.
   T ramp;
   T refund;  ///< The share of its leak's magnitude that each cell gains, to make up for the net leak of all.
   T viscosity;
@@ -114,6 +113,11 @@ struct Reflection {
   T drag;
 };
 
+template <class Linked>
+COPPICE_KERNEL auto momentumAlong(const Linked& cell, int d) {
+  return cell.inertia * dot(directionAt(d).as<decltype(cell.inertia)>(), cell.velocity);
+}
+
 /// −6 w u, where u is the velocity times the link. Without the force's share, fluid under gravity would not come to
 /// rest.
 template <class T, class Linked>
@@ -125,8 +129,9 @@ COPPICE_KERNEL T turningOf(const WallView<T>& walls, const Linked& cell, int d) 
 /// Bounce-back from a front through which fluid leaves would send each disturbance back larger. So half of what comes
 /// back is that of a flow which goes on as it is.
 template <class T, class Linked>
-COPPICE_KERNEL Reflection<T> throughFront(const WallView<T>& walls, const Linked& cell, int d) {
-  return {cell.outgoing(d) + (turningOf(walls, cell, d) + cell.slope(d)) / 2, 3 * cell.weight(d)};
+COPPICE_KERNEL Reflection<T> throughFront(const Linked& cell, int d) {
+  const T drag = 3 * cell.weight(d);
+  return {cell.outgoing(oppositeDirection(d)) + cell.slope(d) / 2 + drag * momentumAlong(cell, d), drag};
 }
 
 /// On moments, the cell's stress gives the slope of the velocity along the link, so the rule is local. With u the
@@ -144,10 +149,15 @@ COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& walls, const Linked& cel
   const T sent = cell.outgoing(d);
   const T weight = 3 * cell.weight(d);
   if (fraction == T(0.5)) return {sent, 2 * weight * cell.inertia};
-  const T alpha = 1 / (1 + fraction + fraction * fraction);
-  T back = sent + (1 - alpha) * turningOf(walls, cell, d) + (1 - 2 * alpha * fraction) * cell.slope(d);
+  // Beyond halfway, Bouzidi's α damps too, and needs no slope.
+  const T alpha = 1 / (fraction > T(0.5) && rule != WallRule::duct ? 2 * fraction : 1 + fraction + fraction * fraction);
+  T back = sent + (1 - 2 * alpha * fraction) * cell.slope(d);
+  if (rule != WallRule::duct)
+    return {back + (1 - alpha) * turningOf(walls, cell, d), 2 * weight * cell.inertia * alpha};
+  // The populations' difference also holds the product of velocity and stress, which would leak.
+  back -= (1 - alpha) * 2 * weight * momentumAlong(cell, d);
   // The viscous part is the mean of that at a plane wall and in a round pipe.
-  if (rule == WallRule::duct && !holds(cell.directions, oppositeDirection(d)))
+  if (!holds(cell.directions, oppositeDirection(d)))
     back += weight * cell.bend(d) * (alpha * fraction * fraction - (1 / cell.rate - T(0.5)) / 2);
   return {back, 2 * weight * cell.inertia * alpha};
 }
@@ -242,7 +252,7 @@ COPPICE_KERNEL void crossLinks(const WallView<T>& walls, std::int64_t i, const L
         const T towardsWall = dot(directionAt(d).as<T>(), crossing.wallVelocity);
         const Reflection<T> reflection =
             crossing.link.kind == LinkKind::openingFront
-                ? throughFront(walls, cell, d)
+                ? throughFront<T>(cell, d)
                 : reflect(walls, cell, d, static_cast<T>(crossing.link.wallFraction), rule);
         crossing.incoming = reflection.atRest - reflection.drag * towardsWall;
         // A link carries just the mass that the wall's velocity stands for, and the cell keeps the rest. That also

@@ -149,13 +149,17 @@ std::vector<WallRule> wallRulesOf(const FlowProblem& problem) {
   for (const Body& body : problem.bodies) {
     const Point end = body.shape->bounds().max;
     const bool isHollow = std::isinf(end.x) && std::isinf(end.y) && std::isinf(end.z);
-    const bool isDuct = isHollow && !problem.usesPopulations() && problem.smagorinskyConstant == 0 &&
+    const bool isDuct = isHollow && problem.collision != CollisionModel::trt && problem.smagorinskyConstant == 0 &&
                         problem.walls == WallScheme::interpolated;
     rules.push_back(isDuct ? WallRule::duct : WallRule::noSlip);
     if (body.wallModel) rules.back() = WallRule::modelled;
     if (body.ownBoundary) rules.back() = WallRule::own;
   }
   return rules;
+}
+
+bool passesMass(const FlowProblem& problem) {
+  return problem.openBoundaries->holdsPressure() && std::ranges::count(wallRulesOf(problem), WallRule::duct) > 0;
 }
 
 LoadFrame loadFrameOf(const FlowProblem& problem, int body) {

@@ -39,6 +39,9 @@ Point slidingVelocity(const FlowProblem& problem, const WallTable::MovingLink& l
 
 std::vector<WallRule> wallRulesOf(const FlowProblem& problem);
 
+/// See `WallView::passesMass`.
+bool passesMass(const FlowProblem& problem);
+
 /// With the datum after the last step.
 LoadFrame loadFrameOf(const FlowProblem& problem, int body);
 
