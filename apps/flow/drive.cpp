@@ -53,6 +53,26 @@ std::pair<Range, int> boundaryPressures(const FlowCase& flowCase, double duratio
   return {all.value_or(Range{}), axis};
 }
 
+/// The largest time integral of a difference between the boundaries' pressures. Over the density and the length, it
+/// bounds the mean speed of a fluid that starts from rest.
+double largestImpulse(const FlowCase& flowCase, double duration) {
+  const std::function<double(double)> level = pressureLevel(flowCase);
+  std::vector<double> times = sampleTimes(0, duration, 1024);
+  std::ranges::sort(times);
+  double largest = 0;
+  for (const Boundary& boundary : boundariesOf(flowCase)) {
+    if (!boundary.pressure) continue;
+    const Formula<double> pressure = inMiddle(*boundary.pressure);
+    double impulse = 0;
+    for (std::size_t i = 1; i < times.size(); ++i) {
+      const double time = (times[i - 1] + times[i]) / 2;
+      impulse += (boundary.sample(pressure, time, time).mean - level(time)) * (times[i] - times[i - 1]);
+      largest = std::max(largest, std::abs(impulse));
+    }
+  }
+  return largest;
+}
+
 /// The drop of pressure that takes a face's flow through the domain against the friction of the faces beside it:
 /// Poiseuille's 12 ρ ν U L / H² for each pair. A voxel sample adds Kozeny and Carman's resistance.
 double viscousDrop(const FlowCase& flowCase, int face, double duration) {
@@ -181,7 +201,10 @@ Drive estimateDrive(const FlowCase& flowCase, double duration) {
     double speed = speedAlong(axis, acceleration, flowCase);
     // Between two static pressures, the fluid enters a duct with the speed that it has, as if it circulated.
     if (axis == pressureAxis && ofBoundaries.width() > 0 && ductWidth(flowCase)) {
-      speed = std::max(speed, std::min(acceleration * duration, speedAlong(axis, acceleration, flowCase, true)));
+      speed = speedAlong(axis, acceleration, flowCase, true);
+      // The peak of a profile is at most twice its mean.
+      const double gained = 2 * largestImpulse(flowCase, duration) / (problem.density * length);
+      speed = gained > 0 ? std::min(speed, gained) : speed;
     }
     drive.speed = std::hypot(drive.speed, speed);
   }

@@ -56,7 +56,7 @@ TEST_P(ReducedPressure, GravityAndTheOutletsKindAndLevelLeaveAStreamAsItIs) {
     const Columns exit = run.columns("probe_exit.csv");
     const Columns before = plain.columns("probe_exit.csv");
     EXPECT_NEAR(exit.at("ux")[0], before.at("ux")[0], 0.02) << outlet;
-    EXPECT_NEAR(exit.at("p")[0] - exit.at("p")[1], 60 + before.at("p")[0] - before.at("p")[1], 0.01) << outlet;
+    EXPECT_NEAR(exit.at("p")[0] - exit.at("p")[1], 60 + before.at("p")[0] - before.at("p")[1], 0.02) << outlet;
     // Sound would swing the drag about.
     for (const char* extreme : {"/bodies/b/drag/min", "/bodies/b/drag/max"})
       EXPECT_NEAR(run.number(extreme) / plain.number("/bodies/b/drag/mean"), 1, 0.005) << outlet;

@@ -107,9 +107,10 @@ struct DriveFronts {
     const T grazing = std::max(T(0.7) / front.area - 1, T(0));
     const T resistance =
         3 * (scale * (isInlet ? firm : soft) + firm * grazing * std::max(scale, std::fabs(state.integral)));
+    // What flows back into an outlet pays its dynamic pressure, and so brings no energy in.
     const T backflow = isInlet ? 0 : std::max(state.integral - std::max(developed, T(0)), T(0));
     const T wanted = drive.excessDensity - front.height * drive.densityGradient -
-                     resistance * (state.integral - developed) - 3 * firm * backflow * state.integral;
+                     resistance * (state.integral - developed) - T(1.5) * backflow * state.integral;
     const T lack = (wanted - cell.excessDensity) / (1 + (proportionalGain + integralGain) * resistance);
     state.integral += integralGain * lack;
     state.speed = state.integral + proportionalGain * lack;

@@ -110,9 +110,7 @@ COPPICE_KERNEL void addPopulation(Moments<N>& s, const Direction& c, N amount) {
   const std::array<int, momentCount> factor{1,         c.x,       c.y,       c.z,       c.x * c.x,
                                             c.y * c.y, c.z * c.z, c.x * c.y, c.x * c.z, c.y * c.z};
   COPPICE_UNROLL
-  for (int k = 0; k < momentCount; ++k) {
-    if (factor[k] != 0) s[k] = factor[k] > 0 ? s[k] + amount : s[k] - amount;
-  }
+  for (int k = 0; k < momentCount; ++k) s[k] = fma(static_cast<N>(factor[k]), amount, s[k]);
 }
 
 }  // namespace coppice::lbm::detail

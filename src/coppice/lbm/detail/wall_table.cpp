@@ -159,7 +159,10 @@ std::vector<WallRule> wallRulesOf(const FlowProblem& problem) {
 }
 
 bool passesMass(const FlowProblem& problem) {
-  return problem.openBoundaries->holdsPressure() && std::ranges::count(wallRulesOf(problem), WallRule::duct) > 0;
+  // Cells that keep their mass stir the flow, the more so the lower the viscosity. The leak falls with it.
+  constexpr double largestRelaxationTime = 0.6;
+  return problem.relaxationTime() < largestRelaxationTime && problem.openBoundaries->holdsPressure() &&
+         std::ranges::count(wallRulesOf(problem), WallRule::duct) > 0;
 }
 
 LoadFrame loadFrameOf(const FlowProblem& problem, int body) {
