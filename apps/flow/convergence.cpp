@@ -16,13 +16,15 @@
 namespace coppice::flow {
 namespace {
 
-/// Where a window's row has its last step, its two changes, and then two vectors, each followed by its scale.
+/// Where a window's row has its last step, its two changes, two vectors, each followed by its scale, and the charge
+/// left.
 constexpr std::size_t stepColumn = 0;
 constexpr std::size_t velocityChangeColumn = 1;
 constexpr std::size_t heatChangeColumn = 2;
 constexpr std::size_t meanVelocityColumn = 3;
 constexpr std::size_t forceColumn = 7;
-constexpr std::size_t windowColumns = 11;
+constexpr std::size_t chargeColumn = 11;
+constexpr std::size_t windowColumns = 12;
 
 /// Until then, the wake of a symmetric body may hide an instability that grows from round-off.
 double incubationTime(const FlowCase& flowCase, double meanSpeed) {
@@ -77,9 +79,9 @@ void SteadyWatch::endWindow(std::int64_t step) {
   double count = 0;
   // Unequal weights, so that bodies which shed in opposite phase do not cancel.
   for (const lbm::BodyLoad& load : flow_->loads()) force = force + load.force / ++count;
-  windows_.insert(windows_.end(),
-                  {static_cast<double>(step), flow_->velocityChange(), heatChange(), mean.x, mean.y, mean.z,
-                   std::sqrt(2 * totals.kineticEnergy / totals.mass), force.x, force.y, force.z, magnitude(force)});
+  windows_.insert(windows_.end(), {static_cast<double>(step), flow_->velocityChange(), heatChange(), mean.x, mean.y,
+                                   mean.z, std::sqrt(2 * totals.kineticEnergy / totals.mass), force.x, force.y, force.z,
+                                   magnitude(force), chargeLeft()});
   constexpr std::size_t keptWindows = 9;
   if (windows_.size() > keptWindows * windowColumns) windows_.erase(windows_.begin(), windows_.begin() + windowColumns);
 }
@@ -100,7 +102,8 @@ double SteadyWatch::errorLeft() const {
     return changeToCome(changes, std::min(flushing, diffusionTime) / flowCase_->problem.timeStep,
                         roundOffNoise(flowCase_->problem));
   };
-  const double ofVelocity = leftOf(velocityChangeColumn, viscousTime(*flowCase_));
+  const double ofVelocity = std::max(leftOf(velocityChangeColumn, viscousTime(*flowCase_)),
+                                     windows_.empty() ? 0 : column(chargeColumn).back());
   if (!flowCase_->problem.heat) return ofVelocity;
   return std::max(ofVelocity, leftOf(heatChangeColumn, conductionTime(*flowCase_)));
 }
@@ -114,6 +117,24 @@ bool SteadyWatch::isGrowing() const {
     }
   }
   return false;
+}
+
+double SteadyWatch::chargeLeft() {
+  const std::vector<lbm::Opening>& given = flowCase_->problem.openings;
+  if (std::ranges::none_of(given, [](const lbm::Opening& opening) { return opening.windkessel.has_value(); })) return 0;
+  const std::vector<lbm::OpeningState> states = flow_->openings();
+  double left = 0;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const std::optional<lbm::Windkessel>& windkessel = given[i].windkessel;
+    if (!windkessel || windkessel->compliance * windkessel->distalResistance == 0) continue;
+    const double distal = given[i].value(given[i].center, flowCase_->timeAt(flow_->stepCount()));
+    const double stored = states[i].storedPressure - distal;
+    const double steady = -states[i].flow * windkessel->distalResistance;
+    // One that drains ends with no pressure to compare with.
+    const double scale = steady * stored > 0 ? std::abs(steady) : std::abs(windkessel->initialPressure - distal);
+    if (steady != stored) left = std::max(left, std::abs(steady - stored) / std::max(scale, std::abs(stored)));
+  }
+  return left;
 }
 
 /// The velocity alone would call a fluid steady that rests while it warms.

@@ -29,6 +29,8 @@ class SteadyWatch {
  private:
   void endWindow(std::int64_t step);
   double heatChange();
+  /// The largest share of the way to its steady pressure that a Windkessel has yet to go. Collective.
+  double chargeLeft();
   /// An estimate, relative to the flow. Infinite before there is one.
   double errorLeft() const;
   /// Whether the mean velocity or the force on the bodies changes ever faster, however small that still is.

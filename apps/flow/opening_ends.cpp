@@ -38,7 +38,10 @@ class EndAssignment {
     }
     if (key->key() == "near") {
       const Point point = key->point(case_->domain.dimensions);
-      return {take(*key, best([&](const VesselEnd& end) { return -magnitude(end.center - point); }))};
+      const std::size_t nearest = best([&](const VesselEnd& end) { return -magnitude(end.center - point); });
+      if (magnitude((*ends_)[nearest].center - point) > magnitude(case_->domain.size()))
+        key->refuse("lies far from the vessel. It is in metres, and the body's scale does not apply; " + listing());
+      return {take(*key, nearest)};
     }
     std::vector<std::size_t> indices;
     for (const Setting& item : key->isList() ? key->items() : std::vector{*key})
@@ -65,7 +68,8 @@ class EndAssignment {
 
   std::size_t find(const Setting& item) const {
     const auto* const text = std::get_if<std::string>(&item.value().scalar);
-    if (text == nullptr) {
+    if (text == nullptr || (!text->empty() && text->find_first_not_of("0123456789") == std::string::npos &&
+                            std::ranges::count(*ends_, *text, &VesselEnd::group) == 0)) {
       if (item.number() < 1 || item.number() > static_cast<double>(ends_->size()))
         item.refuse("is no end's number; " + listing());
       return item.integer(1, std::ssize(*ends_)) - 1;

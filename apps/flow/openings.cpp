@@ -147,6 +147,24 @@ class EndOpenings {
     }
   }
 
+  /// Only a vessel that lies whole and alone in the domain, with all openings on its ends, has no other way in.
+  void tellVessel() const {
+    const double slack = case_->domain.grid.spacing / 2;
+    const BoundingBox domain = case_->domain.grid.bounds();
+    if (case_->bodies.size() != 1 || std::ranges::count(isOpen_, true) != std::ssize(case_->openings)) return;
+    const BoundingBox& bounds = case_->bodies.front().bounds;
+    for (int axis = 0; axis < case_->domain.dimensions; ++axis) {
+      if (bounds.min[axis] < domain.min[axis] - slack || bounds.max[axis] > domain.max[axis] + slack) return;
+      const auto isWall = [&](int side) { return case_->problem.faces[2 * axis + side].type == lbm::FaceType::wall; };
+      if (case_->problem.periodic[axis] || !isWall(0) || !isWall(1)) return;
+    }
+    for (std::size_t index = 0; index < ends_.size(); ++index) {
+      const VesselEnd& end = ends_[index];
+      if (isOpen_[index])
+        case_->problem.bodies.front().openEnds.push_back({end.center, end.normal * end.area * case_->domain.depth()});
+    }
+  }
+
  private:
   lbm::Opening diskOn(std::size_t index, const Setting& entry) const {
     const VesselEnd& end = ends_[index];
@@ -197,6 +215,7 @@ void readOpenings(const Setting& list, const Log& log, FlowCase& flowCase) {
   }
   const auto usesEnds = std::ranges::find_if(entries, [](const Setting& entry) { return !entry["disk"].exists(); });
   if (usesEnds != entries.end()) onEnds.finish(*usesEnds);
+  onEnds.tellVessel();
 }
 
 double peakSpeedPerFlow(const FlowCase& flowCase, std::size_t opening) {

@@ -140,7 +140,7 @@ void announceResults(const FlowCase& flowCase, const FinalState& state, const Fo
   for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) log.info(dragText(flowCase, body, state, forces));
   warnOfTrend(flowCase, state, forces, log);
   for (std::size_t index = 0; index < state.openings.size(); ++index) {
-    log.info(fmt::format("flow in at {}: {:.4g} {}, at {:.4g} Pa", flowCase.openings[index].name,
+    log.info(fmt::format("flow in at {}: {:.4g} {}, at {:.7g} Pa", flowCase.openings[index].name,
                          state.openings[index].flow / flowCase.domain.depth(),
                          flowCase.domain.dimensions == 2 ? "m²/s" : "m³/s", state.openings[index].pressure));
   }

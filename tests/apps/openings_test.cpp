@@ -151,6 +151,47 @@ windkessel = { proximal_resistance = 100, distal_resistance = 900, compliance = 
   EXPECT_NEAR(run.number("/openings/left/pressure"), 300, 1);
 }
 
+TEST_F(Ducts, AreNotSteadyWhileAWindkesselCharges) {
+  const AppRun run =
+      runToEnd(channelScenario(2, 0, 8, 0.2),
+               set({"opening.a.flow_rate=1", "opening.b.windkessel={distal_resistance=500,compliance=0.01}",
+                    "run={time=200,steady=1e-2}"}));
+  EXPECT_LT(run.number("/time"), 50);
+  EXPECT_NEAR(run.number("/openings/b/pressure"), 500, 5);
+}
+
+TEST_F(Ducts, FeelOnlyTheDropOfAHighPressure) {
+  const Placement placement{.rotationDegrees = {0, 25, 40}};
+  scratch.write("pipe.obj", tubeMesh(0.5, 2, placement));
+  const AppRun run = runToEnd(R"toml(
+domain = { spacing = 0.08 }
+fluid = { viscosity = 0.1 }
+body = [{ name = "pipe", mesh = "pipe.obj", inside = "fluid" }]
+opening = [{ near = [0, 0, 0], pressure = 10001 }, { pressure = 10000 }]
+run = { time = 3 }
+output = { fields = [] }
+)toml");
+  const Point force = placement.apply({pi / 4, 0, 0});
+  for (int axis = 0; axis < 3; ++axis)
+    EXPECT_NEAR(run.number(fmt::format("/bodies/pipe/force/{}", axis)), force[axis], 0.1 * pi / 4) << axis;
+}
+
+TEST_F(Ducts, TakeInAUniformFacesVelocityTimesItsArea) {
+  for (const char* collision : {"cumulant", "trt"}) {
+    // Three sides are faces, and one is a body.
+    const AppRun run = runToEnd(R"toml(
+domain = { max = [2, 1, 1], spacing = 0.125 }
+fluid = { viscosity = 0.02 }
+body = [{ box = { min = [-9, -9, 0.75], max = [9, 9, 9] } }]
+boundary = { x_min = { type = "velocity", velocity = [1, 0, 0] }, x_max = { type = "pressure" } }
+run = { time = 6 }
+output = { fields = [] }
+)toml",
+                                set({fmt::format("method.collision={}", collision)}));
+    EXPECT_NEAR(run.number("/mean_velocity/0"), 1, 0.015) << collision;
+  }
+}
+
 TEST_F(Ducts, LetAJetOutWithItsBackflow) {
   // The outlet cuts the eddy behind a step. Upstream of it, the flow must be that of a channel twice as long.
   const auto speedsWith = [&](double length) {
@@ -184,7 +225,7 @@ output = { fields = [] }
 };
 
 TEST_F(VesselEnds, AreNamedBySideNumberOrPlaceAndTheRestLetTheFluidOut) {
-  for (const char* place : {R"(end = "X_max")", "end = 2", "near = [3, 1, 0]"}) {
+  for (const char* place : {R"(end = "X_max")", "end = 2", R"(end = "2")", "near = [3, 1, 0]"}) {
     const AppRun run = check(fmt::format("[[opening]]\nname = \"in\"\nflow_rate = 0.1\n{}\n", place));
     EXPECT_THAT(run.output, HasSubstr(R"(opening "in": end 2 at (2,)")) << run.errors;
     EXPECT_TRUE(run.has("/openings/end1/flow"));
@@ -193,6 +234,7 @@ TEST_F(VesselEnds, AreNamedBySideNumberOrPlaceAndTheRestLetTheFluidOut) {
 }
 
 TEST_F(VesselEnds, ThatDoNotExistOrAreTakenAreRefusedWithTheList) {
+  expectRefusal(check("[[opening]]\nflow_rate = 0.1\nnear = [2000, 0, 0]\n"), {"opening1.near", "in metres"});
   expectRefusal(check("[[opening]]\nflow_rate = 0.1\nend = 3\n"), {"opening.opening1.end", "end 2 at (2,"});
   expectRefusal(check("[[opening]]\nflow_rate = 0.1\nend = \"top\"\n"), {"x_min", "end 1 at"});
   expectRefusal(check("[[opening]]\nflow_rate = 0.1\nend = 1\n[[opening]]\npressure = 0\nend = 1\n"),

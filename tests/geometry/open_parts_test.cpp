@@ -85,6 +85,24 @@ TEST(Vessel, TakesNeitherADuctsSidesNorAHoleNorAJointForAnEnd) {
   EXPECT_FALSE(joined.firstHit({0.5, 0.01, 0}, {0.7, 0.01, 0}));
 }
 
+TEST(Vessel, TakesNotTheBackOfASquareTForAnEnd) {
+  const std::vector<Point> outline{{0, 0, 0}, {5, 0, 0}, {5, 1, 0}, {3, 1, 0},
+                                   {3, 5, 0}, {2, 5, 0}, {2, 1, 0}, {0, 1, 0}};
+  TriangleMesh tee{.vertices = outline};
+  for (const Point& corner : outline) tee.vertices.push_back(corner + Point{0, 0, 1});
+  for (int i = 0; i < 8; ++i) {
+    tee.triangles.push_back({i, (i + 1) % 8, (i + 1) % 8 + 8});
+    tee.triangles.push_back({i, (i + 1) % 8 + 8, i + 8});
+  }
+  for (const auto& [a, b, c] : {std::array{0, 1, 3}, {1, 2, 3}, {0, 3, 6}, {0, 6, 7}, {3, 4, 5}, {3, 5, 6}}) {
+    tee.triangles.push_back({a, c, b});
+    tee.triangles.push_back({a + 8, b + 8, c + 8});
+  }
+  const std::vector<VesselEnd> ends = MeshShape(tee, {}, {PartKind::vessel}).vesselEnds();
+  ASSERT_EQ(ends.size(), 3);
+  for (const VesselEnd& end : ends) EXPECT_NEAR(end.area, 1, 1e-12);
+}
+
 TEST(Vessel, IsWeldedWhereRoundOffPartsItsSeam) {
   TriangleMesh tube = tubeMesh(0.2, 0.6, 0, false);
   tube.vertices.insert(tube.vertices.end(),

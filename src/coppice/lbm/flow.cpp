@@ -83,7 +83,7 @@ FlowTotals Flow::totals() { return engine_->totals(); }
 
 FlowExtremes Flow::extremes() { return engine_->extremes(); }
 
-std::vector<BodyLoad> Flow::loads() { return engine_->loads(); }
+std::vector<BodyLoad> Flow::loads() { return openBoundaries_->withDatum(engine_->loads()); }
 
 std::vector<OpeningState> Flow::openings() { return openBoundaries_->withDatum(engine_->openings()); }
 

@@ -68,6 +68,11 @@ struct Face {
   HeatCondition heat;
 };
 
+struct OpenEnd {
+  Point center;
+  Point area;  ///< Along its normal, into the fluid.
+};
+
 /// A solid that keeps its place, cut off at the domain's faces. A `PeriodicShape` goes on beyond periodic ones.
 struct Body {
   std::shared_ptr<const Shape> shape;
@@ -79,6 +84,9 @@ struct Body {
   /// Its torque takes each point of the wall at the periodic image that is nearest to this. Default: the domain's
   /// middle.
   std::optional<Point> middle;
+  /// Of a vessel, all ends that have an opening, if their areas are known. The level of the pressure then acts through
+  /// those: the cells' count of them is off by enough to drown the force of the flow.
+  std::vector<OpenEnd> openEnds;
 };
 
 /// The vessels beyond an outlet: a resistance, and then a compliance that drains through a second one.

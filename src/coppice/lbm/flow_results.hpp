@@ -30,8 +30,9 @@ struct BodyLoad {
 };
 
 struct OpeningState {
-  double flow = 0;      ///< The volume that enters the fluid in unit time.
-  double pressure = 0;  ///< The mean over its plane.
+  double flow = 0;            ///< The volume that enters the fluid in unit time.
+  double pressure = 0;        ///< The mean over its plane.
+  double storedPressure = 0;  ///< In the compliance of its Windkessel.
 };
 
 /// What the fluid does at a point of a body's surface.

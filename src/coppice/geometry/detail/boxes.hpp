@@ -2,13 +2,11 @@
 
 #include <array>
 #include <cmath>
-#include <limits>
 
+#include "coppice/core/detail/infinity.hpp"
 #include "coppice/core/grid.hpp"
 
 namespace coppice::detail {
-
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Holds no point, and becomes any box that it is joined with.
 inline constexpr BoundingBox emptyBox{{infinity, infinity, infinity}, {-infinity, -infinity, -infinity}};

@@ -75,6 +75,21 @@ bool endsTube(const Rim& cap, const TriangleMesh& mesh, const Surface& closed) {
   return !closed.firstHit(start, deep) && isWalledIn(deep, cap.axis, 1.5 * cap.radius, closed) && closed.holds(start);
 }
 
+/// What borders on a smaller cap is a wall of that one's tube, as the back of a T is.
+std::vector<Rim> withoutSideWalls(std::vector<Rim> caps) {
+  std::map<std::int32_t, double> smallestAt;
+  for (const Rim& cap : caps) {
+    for (const std::int32_t vertex : cap.vertices) {
+      double& smallest = smallestAt.try_emplace(vertex, cap.area).first->second;
+      smallest = std::min(smallest, cap.area);
+    }
+  }
+  std::erase_if(caps, [&](const Rim& cap) {
+    return std::ranges::any_of(cap.vertices, [&](std::int32_t vertex) { return smallestAt[vertex] < 0.99 * cap.area; });
+  });
+  return caps;
+}
+
 /// Largest first. Ends within a percent of each other go by x, then y, then z, so that round-off decides nothing.
 void sortEnds(std::vector<VesselEnd>& ends) {
   std::ranges::sort(ends, std::greater{}, &VesselEnd::area);
@@ -114,9 +129,9 @@ SettledMesh asVessel(TriangleMesh given) {
     addEnd(rim);
     excuseEdges(rim, defects);
   }
-  for (const Rim& cap : flatRims(surface.topology())) {
-    if (endsTube(cap, mesh, capped ? *capped : surface)) addEnd(cap);
-  }
+  std::vector<Rim> caps = flatRims(surface.topology());
+  std::erase_if(caps, [&](const Rim& cap) { return !endsTube(cap, mesh, capped ? *capped : surface); });
+  for (const Rim& cap : withoutSideWalls(std::move(caps))) addEnd(cap);
   sortEnds(ends);
   return {std::move(capped ? *capped : surface), defects, std::move(ends)};
 }

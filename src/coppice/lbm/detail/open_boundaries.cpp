@@ -163,8 +163,24 @@ Datum OpenBoundaries::datum() const {
 
 std::vector<OpeningState> OpenBoundaries::withDatum(std::vector<OpeningState> openings) const {
   const Datum present = datum();
-  for (std::size_t i = 0; i < openings.size(); ++i) openings[i].pressure += present.at(problem_.openings[i].center);
+  for (std::size_t i = 0; i < openings.size(); ++i) {
+    const Opening& opening = problem_.openings[i];
+    openings[i].pressure += present.at(opening.center);
+    if (opening.windkessel) openings[i].storedPressure = openings_[i].storedPressure + datum_.at(opening.center);
+  }
   return openings;
+}
+
+std::vector<BodyLoad> OpenBoundaries::withDatum(std::vector<BodyLoad> loads) const {
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    const Body& body = problem_.bodies[i];
+    for (const OpenEnd& end : body.openEnds) {
+      const Point force = end.area * datum().at(body.torqueCenter);
+      loads[i].force += force;
+      loads[i].torque += cross(end.center - body.torqueCenter, force);
+    }
+  }
+  return loads;
 }
 
 double OpenBoundaries::inflowAt(double time) const {

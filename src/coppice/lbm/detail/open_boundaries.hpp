@@ -42,6 +42,8 @@ class OpenBoundaries {
   /// After the last step.
   Datum datum() const;
   std::vector<OpeningState> withDatum(std::vector<OpeningState> openings) const;
+  /// Adds its level to the bodies with open ends. The others have it already.
+  std::vector<BodyLoad> withDatum(std::vector<BodyLoad> loads) const;
   /// What the level has risen by since the start. The faces take it off their pressures.
   double levelRiseAt(double time) const;
   /// The volume that the openings with a given flow let in, before the ramp.

@@ -95,7 +95,7 @@ struct PushCells {
       const PushedLink link = links[pushed.firstLink + k];
       const Vector3<T> twice = values[link.values[0]].velocity + values[link.values[1]].velocity;
       const T push = static_cast<T>(-3 * view.map.lattice.weights[link.direction]) * ramp *
-                     dot(directionAt(link.direction).template as<T>(), twice);
+                     dot(link.reach.template as<T>(), twice);
       view.cutSlot(pushed.cell, link.direction).add(push);
       gained += link.closed ? push : 0;
     }

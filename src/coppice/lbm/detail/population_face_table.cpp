@@ -1,7 +1,10 @@
 #include "coppice/lbm/detail/population_face_table.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
+
+#include "coppice/lbm/detail/inlet_gains.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -30,7 +33,7 @@ FaceTable::FaceTable(const FlowProblem& problem, const Forest& forest)
 
 std::int64_t FaceTable::indexOf(int face, const CellAddress& cell) const {
   const Patch& patch = patches_[patchOf_[cell.slot][face]];
-  const Cell global = forest_.interval(forest_.localId(cell.slot)).min + cell.cell.as<std::int64_t>();
+  const Cell global = cellsOf(cell.slot).min + cell.cell.as<std::int64_t>();
   return patch.first + patch.cells.indexOf(componentMin(componentMax(global, patch.cells.min), patch.cells.max));
 }
 
@@ -47,12 +50,21 @@ const std::vector<FaceValue<double>>& FaceTable::at(double time) {
 
 Pushes listPushes(const FlowProblem& problem, const PopulationLayout& layout, const FaceTable& table) {
   std::vector<std::pair<CellIndex, PushedLink>> all;
+  std::map<std::pair<int, int>, InletGains> gains;
   for (const auto& [from, direction, outside] : layout.borderLinks()) {
     const int face = ruleBeyond(problem, outside).velocityFace;
     if (face == FaceRule::none || problem.faces[face].velocity.isZero()) continue;
     const std::array values{table.indexOf(face, from),
                             table.indexOf(face, {from.slot, from.cell + directionAt(direction)})};
-    all.emplace_back(layout.find(from), PushedLink{values, direction, problem.faces[face].type == FaceType::wall});
+    const CellInterval block = table.cellsOf(from.slot);
+    const InletGains& ofBlock =
+        gains.try_emplace({from.slot, face}, problem, face, layerBefore(problem.grid, face).intersection(block))
+            .first->second;
+    Vector3<float> reach = directionAt(direction).as<float>();
+    reach[face / 2] *=
+        static_cast<float>(ofBlock(block.min + from.cell.as<std::int64_t>(), layout.map().lattice.weights));
+    all.emplace_back(layout.find(from),
+                     PushedLink{values, direction, problem.faces[face].type == FaceType::wall, reach});
   }
   std::ranges::sort(all, {}, [](const auto& entry) { return std::pair(entry.first, entry.second.direction); });
   Pushes pushes;

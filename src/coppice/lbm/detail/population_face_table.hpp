@@ -15,6 +15,7 @@ class FaceTable {
 
   /// `cell` counts from the block's first, and may lie one past it.
   std::int64_t indexOf(int face, const CellAddress& cell) const;
+  CellInterval cellsOf(int slot) const { return forest_.interval(forest_.localId(slot)); }
   bool variesInTime() const { return variesInTime_; }
   /// Evaluates no more than has changed.
   const std::vector<FaceValue<double>>& at(double time);
@@ -39,7 +40,8 @@ class FaceTable {
 struct PushedLink {
   std::array<std::int64_t, 2> values{};
   int direction = 0;
-  bool closed = false;  ///< The face is a wall, which must give the cell no mass.
+  bool closed = false;   ///< The face is a wall, which must give the cell no mass.
+  Vector3<float> reach;  ///< The direction, with the gain of `InletGains` across the face.
 };
 
 struct PushedCell {

@@ -172,7 +172,7 @@ LoadFrame loadFrameOf(const FlowProblem& problem, int body) {
   const double unit = Units::of(problem).pressure();
   LoadFrame frame{.torqueCenter = (given.torqueCenter - grid.center({})) / grid.spacing,
                   .middle = (given.middle.value_or(grid.bounds().center()) - grid.center({})) / grid.spacing,
-                  .datumDensity = datum.at(given.torqueCenter) / unit,
+                  .datumDensity = given.openEnds.empty() ? datum.at(given.torqueCenter) / unit : 0,
                   .datumGradient = datum.gradient * (grid.spacing / unit)};
   for (int axis = 0; axis < 3; ++axis)
     frame.periods[axis] = problem.periodic[axis] ? static_cast<double>(grid.cells[axis]) : 0;

@@ -8,12 +8,11 @@
 #include <limits>
 
 #include "coppice/comm/communicator.hpp"
+#include "coppice/core/detail/infinity.hpp"
 #include "coppice/reduce/detail/reproducible_sum.hpp"
 
 // The partial results of the built-in reducers, and the steps that those with the same one share.
 namespace coppice::detail {
-
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 template <int Count>
 struct Sums {
