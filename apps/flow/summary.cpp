@@ -33,9 +33,9 @@ void summarizeHeat(const FlowCase& flowCase, const lbm::HeatFlows& flows, Value&
 Value summarizeOpenings(const FlowCase& flowCase, const FinalState& state) {
   Value openings = Value::table();
   for (std::size_t index = 0; index < state.openings.size(); ++index) {
-    const auto [flow, pressure] = state.openings[index];
+    const lbm::OpeningState& opening = state.openings[index];
     openings.set(flowCase.openings[index].name,
-                 Value::table({{"flow", flow / flowCase.domain.depth()}, {"pressure", pressure}}));
+                 Value::table({{"flow", opening.flow / flowCase.domain.depth()}, {"pressure", opening.pressure}}));
   }
   return openings;
 }
