@@ -186,7 +186,6 @@ Drive estimateDrive(const FlowCase& flowCase, double duration) {
   const detail::Domain& domain = flowCase.domain;
   const auto [ofBoundaries, pressureAxis] = boundaryPressures(flowCase, duration);
   const Range initial = sample(initialLatticePressure(problem), domain.grid.bounds(), domain, 0, 0);
-  // The faces keep a flow going; the initial state can only start one.
   const double difference = ofBoundaries.width() > 0 ? ofBoundaries.width() : initial.width();
   const double prescribed = problem.reducedPressure
                                 ? std::max({ofBoundaries.width(), initial.width(), initial.magnitude()})
@@ -197,8 +196,11 @@ Drive estimateDrive(const FlowCase& flowCase, double duration) {
     const bool isHydrostatic = problem.reducedPressure && !domain.periodic.at(axis);
     double acceleration = isHydrostatic ? 0 : std::abs(problem.acceleration[axis]);
     if (!domain.periodic.at(axis)) drive.pressure = std::max(drive.pressure, problem.density * acceleration * length);
+    const double forced = speedAlong(axis, acceleration, flowCase);
     if (axis == pressureAxis) acceleration += difference / (problem.density * length);
     double speed = speedAlong(axis, acceleration, flowCase);
+    // The faces keep a flow going; the initial state can only start one.
+    if (ofBoundaries.width() == 0) speed = std::min(speed, forced + std::sqrt(2 * difference / problem.density));
     // Between two static pressures, the fluid enters a duct with the speed that it has, as if it circulated.
     if (axis == pressureAxis && ofBoundaries.width() > 0 && ductWidth(flowCase)) {
       speed = speedAlong(axis, acceleration, flowCase, true);

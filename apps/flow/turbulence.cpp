@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "method.hpp"
@@ -38,6 +39,15 @@ bool isLaminarDuct(const FlowCase& flowCase) {
   return width && flowCase.units.referenceVelocity * *width < transition * flowCase.problem.viscosity;
 }
 
+/// With no body or inlet to stir up noise, the cumulant collision damps what the grid misses, and nothing else.
+bool isEmptyBox(const FlowCase& flowCase) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  return problem.bodies.empty() && problem.openings.empty() && !problem.heat && !problem.usesPopulations() &&
+         std::ranges::all_of(problem.faces, [](const lbm::Face& face) {
+           return face.type == lbm::FaceType::wall || face.type == lbm::FaceType::slip;
+         });
+}
+
 }  // namespace
 
 void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
@@ -46,16 +56,17 @@ void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt
   lbm::FlowProblem& problem = flowCase.problem;
   const double velocity = flowCase.units.referenceVelocity;
   constexpr double largestResolved = 30;
-  constexpr double largestResolvedInDuct = 200;
+  constexpr double largestWithoutNeed = 200;
   const double coarseReynolds = velocity * problem.grid.spacing / problem.viscosity;
   const double cellReynolds = coarseReynolds / (1 << flowCase.resolvingLevel);
   const bool unresolved = cellReynolds > largestResolved;
-  const bool isLaminar = unresolved && cellReynolds <= largestResolvedInDuct && isLaminarDuct(flowCase);
+  const bool doesWithout =
+      unresolved && cellReynolds <= largestWithoutNeed && (isLaminarDuct(flowCase) || isEmptyBox(flowCase));
   const Setting model = method["turbulence"].orElse("auto");
   if (model.choice({"auto", "smagorinsky", "none"}) == "auto") {
-    const bool isNeeded = unresolved && (!isLaminar || attempt.isSturdy);
+    const bool isNeeded = unresolved && (!doesWithout || attempt.isSturdy);
     model.replace(earlierChoice(invocation, "turbulence").value_or(isNeeded ? "smagorinsky" : "none"));
-    flowCase.hasSturdierMethod |= isLaminar && model.text() == "none" && !attempt.isFinal();
+    flowCase.hasSturdierMethod |= doesWithout && model.text() == "none" && !attempt.isFinal();
     if (model.text() == "smagorinsky") {
       log.info(fmt::format(
           "note: the grid cannot resolve this flow (cell Reynolds number {:.3g}), so the Smagorinsky model is on",
@@ -65,7 +76,7 @@ void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt
   const Setting constant = method["smagorinsky_constant"].orElse(0.1);
   if (constant.nonNegative() > 1) constant.refuse("must be at most 1; usual values are 0.1 to 0.2");
   problem.smagorinskyConstant = detail::lowerCase(model.text()) == "smagorinsky" ? constant.number() : 0;
-  const bool needsSponge = coarseReynolds > largestResolved && (!isLaminar || problem.smagorinskyConstant > 0);
+  const bool needsSponge = coarseReynolds > largestResolved && (!doesWithout || problem.smagorinskyConstant > 0);
   problem.outflowViscosity = needsSponge ? velocity * problem.grid.spacing / 2 : 0;
   const bool frail = problem.collision == lbm::CollisionModel::trt && cellReynolds > largestSafeForTrt;
   if (unresolved || frail) warnOfInstability(method, cellReynolds, flowCase, log);
