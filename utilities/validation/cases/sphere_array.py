@@ -20,7 +20,7 @@ def fractions(setup: Setup) -> tuple[float, ...]:
 
 def runs(setup: Setup) -> list[Run]:
     def run(phi: float, tau: float | None) -> Run:
-        keys = {} if tau is None else {"method.relaxation_time": tau}
+        keys = {} if tau is None else {"method.collision": "trt", "method.relaxation_time": tau}
         return Run(
             f"{phi}_{tau or 'default'}", "sphere_array.toml", {"cells": setup.cells, "solid_fraction": phi}, keys
         )
