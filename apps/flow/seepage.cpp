@@ -46,7 +46,7 @@ bool isDrivenThrough(const FlowCase& flowCase) {
   const lbm::FlowProblem& problem = flowCase.problem;
   const double end = flowCase.timeAt(flowCase.steps);
   return drivingGradient(problem, flowCase.domain, end) != Point{} && largestBoundarySpeed(flowCase, end) == 0 &&
-         !(problem.heat && problem.heat->expansion != 0) &&
+         (!problem.heat || problem.heat->expansion == 0) &&
          boundariesStayFrom(flowCase, flowCase.steps - flowCase.steps / 10, 0.01);
 }
 

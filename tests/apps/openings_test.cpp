@@ -176,20 +176,18 @@ output = { fields = [] }
     EXPECT_NEAR(run.number(fmt::format("/bodies/pipe/force/{}", axis)), force[axis], 0.1 * pi / 4) << axis;
 }
 
-TEST_F(Ducts, TakeInAUniformFacesVelocityTimesItsArea) {
-  for (const char* collision : {"cumulant", "trt"}) {
-    // Three sides are faces, and one is a body.
-    const AppRun run = runToEnd(R"toml(
+TEST_F(Ducts, OfPopulationsTakeInAUniformFacesVelocityTimesItsArea) {
+  // Three sides are faces, and one is a body that covers a quarter of the section.
+  const AppRun run = runToEnd(R"toml(
 domain = { max = [2, 1, 1], spacing = 0.125 }
 fluid = { viscosity = 0.02 }
 body = [{ box = { min = [-9, -9, 0.75], max = [9, 9, 9] } }]
 boundary = { x_min = { type = "velocity", velocity = [1, 0, 0] }, x_max = { type = "pressure" } }
+method = { collision = "trt" }
 run = { time = 6 }
 output = { fields = [] }
-)toml",
-                                set({fmt::format("method.collision={}", collision)}));
-    EXPECT_NEAR(run.number("/mean_velocity/0"), 1, 0.015) << collision;
-  }
+)toml");
+  EXPECT_NEAR(run.number("/mean_velocity/0"), 0.75, 1e-3);
 }
 
 TEST_F(Ducts, LetAJetOutWithItsBackflow) {

@@ -111,6 +111,24 @@ Point PlainPopulations::onFace(const Cell& cell, int face) const {
   return position;
 }
 
+double PlainPopulations::openShare(const Cell& cell, int face) const {
+  double open = 0;
+  for (int q = 0; q < std::ssize(directions_); ++q) {
+    if (directions_[q][face / 2] != 1) continue;
+    Cell beside = cell + directions_[q];
+    beside[face / 2] = cell[face / 2];
+    const int body = body_[problem_.grid.interval().indexOf(inside(beside))];
+    bool isStill = body != 0 && problem_.bodies[body - 1].velocity.isZero();
+    for (int axis = 0; axis < 3; ++axis) {
+      if (problem_.periodic[axis] || beside[axis] == inside(beside)[axis]) continue;
+      const lbm::Face& side = problem_.faces[2 * axis + (beside[axis] > 0 ? 1 : 0)];
+      isStill |= side.type == FaceType::wall && side.velocity.isZero();
+    }
+    if (!isStill) open += 6 * weights_[q];
+  }
+  return open;
+}
+
 double PlainPopulations::arriving(const Cells& sent, const Cell& cell, int q, double& wallGain) {
   const CellInterval domain = problem_.grid.interval();
   const Cell from = cell - directions_[q];
@@ -150,6 +168,7 @@ double PlainPopulations::arriving(const Cells& sent, const Cell& cell, int q, do
     } else {
       Point u = (given.velocity(onFace(cell, face), time_) + given.velocity(onFace(from, face), time_)) / 2.0;
       if (given.type == FaceType::wall) u[face / 2] = 0;
+      if (!given.velocity.variesInSpace()) u[face / 2] /= openShare(cell, face);
       if (given.type == FaceType::wall) wallGain += 6 * weights_[q] * dot(c, u);
       return bounced + 6 * weights_[q] * dot(c, u);
     }

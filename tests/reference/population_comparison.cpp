@@ -7,8 +7,8 @@
 
 namespace coppice::reference {
 
-Difference compareWithPlainPopulations(lbm::FlowProblem problem, const Communicator& ranks,
-                                       const Cell& blockCells, Device device, int steps) {
+Difference compareWithPlainPopulations(lbm::FlowProblem problem, const Communicator& ranks, const Cell& blockCells,
+                                       Device device, int steps) {
   problem.reducedPressure = false;  // The plain loop has all of it on the lattice.
   const Forest forest = lbm::planFlow(problem, ranks, blockCells).forest;
   lbm::Flow flow(problem, forest, device);

@@ -35,7 +35,7 @@ class Version1(RestartTest):
     def test_the_states_are_restored_to_the_bit(self):
         for name, digest in DIGESTS.items():
             results = self.results(("coppice-flow", (KEPT / f"{name}.toml").read_text()), name)
-            results.start("--restart", KEPT / f"{name}.h5", "--set", "run.steps=31").expect(0)
+            results.start("--restart", KEPT / f"{name}.h5", "run.steps=31").expect(0)
             self.assertEqual(results.summary()["digest"], digest, name)
 
     def test_moments(self):

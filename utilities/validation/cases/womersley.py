@@ -4,7 +4,7 @@ import cmath
 import math
 
 from ..case import Case, Outputs, Run, Setup
-from ..findings import Findings, Plot, Row, curve, small_share
+from ..findings import Curve, Findings, Plot, Row, curve, small_share
 from ..numerics import largest, since
 from ..output import Output
 
@@ -83,7 +83,7 @@ def judge(setup: Setup, outputs: Outputs) -> Findings:
     rows.append(
         history_row("by flow: largest gap of the drop / peak", history["time"], drops, pressures["flow"], bound)
     )
-    curves = []
+    curves: list[Curve] = []
     for time in sorted({sample[0] for sample in profiles["pressure"]}):
         _, places, found, exact = zip(*(sample for sample in profiles["pressure"] if sample[0] == time), strict=True)
         radii = [z / RADIUS for z in places]

@@ -9,7 +9,6 @@
 #include "coppice/lbm/detail/solid_labels.hpp"
 
 namespace coppice::lbm::detail {
-namespace {
 
 /// What bounds the fluid in a plane before an opening.
 class SectionPlane {
@@ -75,6 +74,8 @@ class SectionPlane {
   bool hasFaces_ = true;
 };
 
+namespace {
+
 std::array<Point, 2> axesAcross(const FlowProblem& problem, const Point& normal) {
   // The first is normal to an axis of the grid: to the thin one in 2-D, and else to that which lies nearest the plane.
   const Point thin = Point{1, 1, 1} - withinPlane(problem, {1, 1, 1});
@@ -116,30 +117,36 @@ CrossSection::CrossSection(const FlowProblem& problem, const Opening& opening) :
   reach_[0] = static_cast<int>(isFlat_ ? std::clamp(4 * radius, 128.0, 1024.0) : std::clamp(2 * radius, 40.0, 64.0));
   reach_[1] = isFlat_ ? 0 : reach_[0];
   spacing_ = radius / (reach_[0] + 0.5);
-  const auto pointAt = [&](int i, int j) {
-    return plane.pointAt((axes_[0] * (1.0 * i) + axes_[1] * (1.0 * j)) * spacing_);
-  };
+  findNodes(plane, radius);
+  linkNodes(plane);
+}
 
+Point CrossSection::offsetOf(int i, int j) const { return (axes_[0] * (1.0 * i) + axes_[1] * (1.0 * j)) * spacing_; }
+
+void CrossSection::findNodes(SectionPlane& plane, double radius) {
+  const auto isWet = [&](int i, int j) { return plane.isWet(plane.pointAt(offsetOf(i, j))); };
   // A cap may lie between the disk and the fluid. With no fluid in reach, the whole disk stands in for the section.
   const int layers = static_cast<int>(capReach(radius)) + 2;
   for (int layer = 0; nodes_.empty() && layer <= layers; ++layer) {
     if (layer == layers) plane.forgetBounds();
     plane.setDepth(layer + 0.5);
     bool isPastCap = layer + 1 >= layers;
-    for (int i = -reach_[0]; i <= reach_[0] && !isPastCap; ++i)
-      isPastCap = plane.isWet(pointAt(i, 0)) || (!isFlat_ && plane.isWet(pointAt(0, i)));
+    for (int i = -reach_[0]; i <= reach_[0] && !isPastCap; ++i) isPastCap = isWet(i, 0) || (!isFlat_ && isWet(0, i));
     if (!isPastCap) continue;
     plane.setDepth(layer + 1);
     nodeOfPlace_.clear();
     for (int j = -reach_[1]; j <= reach_[1]; ++j) {
       for (int i = -reach_[0]; i <= reach_[0]; ++i) {
-        nodeOfPlace_.push_back(plane.isWet(pointAt(i, j)) ? static_cast<int>(nodes_.size()) : -1);
+        nodeOfPlace_.push_back(isWet(i, j) ? static_cast<int>(nodes_.size()) : -1);
         if (nodeOfPlace_.back() >= 0) nodes_.push_back({{i, j}});
       }
     }
   }
+}
 
-  // The symmetric stencil of Gibou, Fedkiw, Cheng and Kang (2002), which is of second order at curved walls.
+/// The symmetric stencil of Gibou, Fedkiw, Cheng and Kang (2002), which is of second order at curved walls.
+void CrossSection::linkNodes(const SectionPlane& plane) {
+  const auto pointAt = [&](int i, int j) { return plane.pointAt(offsetOf(i, j)); };
   for (Node& node : nodes_) {
     const auto [i, j] = node.place;
     for (int side = 0; side < (isFlat_ ? 2 : 4); ++side) {

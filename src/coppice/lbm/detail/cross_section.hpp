@@ -8,6 +8,8 @@
 
 namespace coppice::lbm::detail {
 
+class SectionPlane;
+
 /// The part of an opening's disk that has fluid before it, on a square grid of nodes that is finer than the lattice.
 /// Lengths are in cells. In 2-D it is one row of nodes. It is the same on every rank.
 class CrossSection {
@@ -39,6 +41,9 @@ class CrossSection {
     double diagonal = 0;  ///< Of the Laplacian, times the spacing squared.
   };
 
+  Point offsetOf(int i, int j) const;
+  void findNodes(SectionPlane& plane, double radius);
+  void linkNodes(const SectionPlane& plane);
   int nodeAt(int i, int j) const;
   Values applyLaplacian(const Values& u) const;
   std::vector<int> nodesAround(double i, double j) const;

@@ -125,8 +125,7 @@ struct FillFaces {
     if (rule.velocityFace != FaceRule::none) {
       const Vector3<T> onFace = valueOf(sides[rule.velocityFace], i).velocity * ramp;
       COPPICE_UNROLL
-      for (int axis = 0; axis < 3; ++axis)
-        image.reverse(axis, onFace[axis] * (axis == rule.velocityFace / 2 ? T(cell.gain) : T(1)));
+      for (int axis = 0; axis < 3; ++axis) image.reverse(axis, onFace[axis]);
     }
     COPPICE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {

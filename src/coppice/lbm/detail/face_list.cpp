@@ -8,12 +8,10 @@
 #include "coppice/core/arithmetic.hpp"
 #include "coppice/device/detail/host_loop.hpp"
 #include "coppice/device/detail/large_vector.hpp"
-#include "coppice/lbm/detail/inlet_gains.hpp"
 #include "coppice/lbm/detail/level.hpp"
 #include "coppice/lbm/detail/open_boundaries.hpp"
 #include "coppice/lbm/detail/solid_labels.hpp"
 #include "coppice/lbm/detail/units.hpp"
-#include "coppice/lbm/lattices.hpp"
 
 namespace coppice::lbm::detail {
 namespace {
@@ -29,15 +27,6 @@ bool changesInSpaceAndTime(const FlowProblem& problem, const FaceRule& rule) {
   return std::ranges::any_of(std::array{rule.velocityFace, rule.densityFace}, [&](std::int8_t face) {
     return face != FaceRule::none && dependenceOf(problem, face).space && dependenceOf(problem, face).time;
   });
-}
-
-void setGains(const FlowProblem& problem, const FaceList::Region& region, FaceCell* cells) {
-  std::array<double, directionCount> weights{};
-  for (int direction = 0; direction < directionCount; ++direction) weights[direction] = D3Q27::weight(direction);
-  const InletGains gains(problem, region.rule.velocityFace,
-                         {cellStoodFor(problem, region.ghosts.min), cellStoodFor(problem, region.ghosts.max)});
-  region.ghosts.forEach(
-      [&](const Cell& ghost) { cells++->gain = static_cast<float>(gains(cellStoodFor(problem, ghost), weights)); });
 }
 
 }  // namespace
@@ -90,7 +79,6 @@ FaceList listFaceCells(const FlowProblem& problem, const Forest& forest, const B
     region.ghosts.forEach([&](const Cell& ghost) {
       *next++ = {{slotOf(region.block), (ghost - origin).as<int>()}, region.rule, labels(ghost) != 0};
     });
-    if (region.rule.velocityFace != FaceRule::none) setGains(problem, region, &list.cells[region.first]);
   });
   return list;
 }

@@ -33,7 +33,6 @@ struct FaceCell {
   CellAddress ghost;
   FaceRule rule;
   bool solid = false;  ///< It mirrors a solid cell, and stays at rest.
-  float gain = 1;      ///< On the face's normal velocity: see `InletGains`.
 };
 
 /// The ghost cells of a rank that lie beyond the domain's faces.

@@ -7,9 +7,7 @@ namespace coppice::lbm::detail {
 InletGains::InletGains(const FlowProblem& problem, int face, const CellInterval& cells)
     : problem_(&problem), axis_(face / 2) {
   const Face& given = problem.faces[face];
-  if (given.type != FaceType::velocity || given.velocity.variesInSpace()) return;
-  // One that only slides is a wall.
-  if (given.velocity.variesInTime() || given.velocity({}, 0)[axis_] != 0) labels_.emplace(problem, cells.grown(1));
+  if (given.type == FaceType::velocity && !given.velocity.variesInSpace()) labels_.emplace(problem, cells.grown(1));
 }
 
 double InletGains::operator()(const Cell& cell, const std::array<double, directionCount>& weights) const {

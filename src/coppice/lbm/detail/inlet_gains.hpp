@@ -7,8 +7,8 @@
 
 namespace coppice::lbm::detail {
 
-/// Beside a wall at rest, some of a cell's links through a face end on the wall, and bring no fluid. At a uniform
-/// velocity face the others make up for them, so that the flow is the velocity times the area.
+/// For populations. Beside a wall at rest, some of a cell's links through a face end on the wall, and bring no fluid.
+/// At a uniform velocity face the others make up for them, so that the flow is the velocity times the area.
 class InletGains {
  public:
   /// `cells` touch the face. The problem must outlive this.

@@ -60,9 +60,8 @@ Pushes listPushes(const FlowProblem& problem, const PopulationLayout& layout, co
     const InletGains& ofBlock =
         gains.try_emplace({from.slot, face}, problem, face, layerBefore(problem.grid, face).intersection(block))
             .first->second;
-    Vector3<float> reach = directionAt(direction).as<float>();
-    reach[face / 2] *=
-        static_cast<float>(ofBlock(block.min + from.cell.as<std::int64_t>(), layout.map().lattice.weights));
+    Point reach = directionAt(direction).as<double>();
+    reach[face / 2] *= ofBlock(block.min + from.cell.as<std::int64_t>(), layout.map().lattice.weights);
     all.emplace_back(layout.find(from),
                      PushedLink{values, direction, problem.faces[face].type == FaceType::wall, reach});
   }

@@ -40,8 +40,8 @@ class FaceTable {
 struct PushedLink {
   std::array<std::int64_t, 2> values{};
   int direction = 0;
-  bool closed = false;   ///< The face is a wall, which must give the cell no mass.
-  Vector3<float> reach;  ///< The direction, with the gain of `InletGains` across the face.
+  bool closed = false;  ///< The face is a wall, which must give the cell no mass.
+  Point reach;          ///< The direction, with the gain of `InletGains` across the face.
 };
 
 struct PushedCell {
