@@ -76,7 +76,6 @@ lbm::Opening readDisk(const Setting& disk, const FlowCase& flowCase) {
 
 /// In 2-D, a scenario's flows are per metre of depth.
 lbm::Windkessel readWindkessel(const Setting& table, double distalPressure, double depth) {
-  table.allowOnly({"proximal_resistance", "distal_resistance", "compliance", "initial_pressure"});
   return {.proximalResistance = table["proximal_resistance"].orElse(0).nonNegative() / depth,
           .distalResistance = table["distal_resistance"].nonNegative() / depth,
           .compliance = table["compliance"].orElse(0).nonNegative() * depth,
@@ -201,6 +200,8 @@ class EndOpenings {
 void readOpenings(const Setting& list, const Log& log, FlowCase& flowCase) {
   const std::vector<Setting> entries = list.namedEntries(
       {"name", "disk", "end", "near", "flow_rate", "profile", "pressure", "windkessel", "temperature"});
+  for (const Setting& entry : entries)
+    entry["windkessel"].allowOnly({"proximal_resistance", "distal_resistance", "compliance", "initial_pressure"});
   EndOpenings onEnds(log, flowCase);
   const std::vector<std::vector<std::size_t>> assigned = assignEnds(entries, onEnds.ends(), flowCase);
   for (std::size_t i = 0; i < entries.size(); ++i) {
