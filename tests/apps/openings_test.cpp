@@ -38,10 +38,11 @@ class Ducts : public FlowTest {
     const double found = run.number("/openings/a/flow");
     const double resistance = (run.number("/openings/a/pressure") - run.number("/openings/b/pressure")) / found;
     EXPECT_NEAR(run.number("/openings/b/flow") / found, -1, 0.005);
-    // Coarser grids need only be stable.
-    const double bound = duct.cells >= 16 ? 0.05 : 0.5;
-    EXPECT_NEAR(found / (sign * flow), 1, bound);
-    EXPECT_NEAR(resistance / (drop / flow), 1, bound);
+    // Coarser grids need only be stable: the fluid goes the right way, and gains no energy.
+    EXPECT_NEAR(found / (sign * flow), 1, duct.cells >= 16 ? 0.05 : 1);
+    EXPECT_GT(resistance / (drop / flow), 0.5);
+    if (duct.cells < 16) return;
+    EXPECT_NEAR(resistance / (drop / flow), 1, 0.05);
   }
 };
 
@@ -68,7 +69,8 @@ TEST_F(Ducts, OpenAtTheEndsOfAnyPipeAndCarryPoiseuillesFlow) {
     if (!device().isGpu() && seed == 5) duct = {16, 20, true, false};
     const Placement placement{.rotationDegrees = {0, random.real(-90, 90), random.real(-180, 180)}};
     SCOPED_TRACE(fmt::format("seed {}: {} cells, Re {:.3g}", seed, duct.cells, duct.reynolds));
-    const double length = duct.reynolds > 100 ? 5 : 2;
+    // The ends' error grows with the Reynolds number, and weighs more in a short pipe.
+    const double length = duct.reynolds > 100 ? 8 : 2;
     scratch.write("pipe.obj", tubeMesh(0.5, length, placement));
     expectPoiseuille(fmt::format(R"toml(
 domain = {{ spacing = {} }}
