@@ -30,7 +30,7 @@ def prepare(setup: Setup) -> None:
 
 def runs(setup: Setup) -> list[Run]:
     keys = {"body.nozzle.mesh": setup.folder / "nozzle.stl"}
-    return [Run("re_500", "fda_nozzle.toml", {"cells": setup.cells}, keys, seconds=40)]
+    return [Run("re_500", "fda_nozzle.toml", {"cells": setup.cells}, keys, seconds=136)]
 
 
 def judge(setup: Setup, outputs: Outputs) -> Findings:

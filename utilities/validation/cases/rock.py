@@ -82,7 +82,7 @@ def unpack_scan(setup: Setup) -> None:
 
 
 def scan_runs(setup: Setup) -> list[Run]:
-    return [Run("x", "rock_scan.toml", keys={"body.rock.voxels.file": setup.folder / "berea.tif"}, seconds=28)]
+    return [Run("x", "rock_scan.toml", keys={"body.rock.voxels.file": setup.folder / "berea.tif"}, seconds=42)]
 
 
 def judge_scan(setup: Setup, outputs: Outputs) -> Findings:

@@ -19,7 +19,7 @@ def prepare(setup: Setup) -> None:
 def runs(setup: Setup) -> list[Run]:
     def run(kind: str, cells: int, keys: dict[str, object]) -> Run:
         parameters = {"cells": cells} | ({"width": 6} if setup.coarse else {})
-        return Run(f"{kind}_{cells}", "sphere.toml", parameters, keys, seconds=24 * (cells / 30) ** 4)
+        return Run(f"{kind}_{cells}", "sphere.toml", parameters, keys, seconds=38 * (cells / 30) ** 4)
 
     shared = min(setup.cells, MESH_CELLS)
     shapes = [run("shape", cells, {}) for cells in sorted({setup.cells, shared})]

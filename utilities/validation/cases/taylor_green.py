@@ -11,7 +11,7 @@ SMOOTH_TIME = 2
 
 
 def runs(setup: Setup) -> list[Run]:
-    return [Run("vortex", "taylor_green.toml", {"cells": setup.cells}, seconds=42)]
+    return [Run("vortex", "taylor_green.toml", {"cells": setup.cells}, seconds=74)]
 
 
 def judge(setup: Setup, outputs: Outputs) -> Findings:

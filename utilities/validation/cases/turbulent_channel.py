@@ -20,7 +20,7 @@ def runs(setup: Setup) -> list[Run]:
     parameters = {"cells": setup.cells, "reynolds": REYNOLDS}
     if setup.coarse:
         return [Run("channel", "turbulent_channel.toml", parameters | {"length": 3, "width": 1.5}, {"run.time": 3})]
-    return [Run("channel", "turbulent_channel.toml", parameters, seconds=52)]
+    return [Run("channel", "turbulent_channel.toml", parameters, seconds=102)]
 
 
 def judge(setup: Setup, outputs: Outputs) -> Findings:

@@ -15,7 +15,7 @@ AHMED_DRAG = 0.305
 def motorbike_runs(setup: Setup) -> list[Run]:
     keys: dict[str, object] = {f"body.{part}.mesh": setup.data / MOTORBIKE_FILE for part in MOTORBIKE_PARTS}
     keys["run.average_from"] = MOTORBIKE_START
-    return [Run("ride", "motorbike.toml", {"cells": setup.cells}, keys, seconds=25)]
+    return [Run("ride", "motorbike.toml", {"cells": setup.cells}, keys, seconds=58)]
 
 
 def judge_motorbike(setup: Setup, outputs: Outputs) -> Findings:
@@ -37,7 +37,7 @@ def judge_motorbike(setup: Setup, outputs: Outputs) -> Findings:
 
 
 def ahmed_runs(setup: Setup) -> list[Run]:
-    return [Run("tunnel", "ahmed_body.toml", {"cells": setup.cells}, seconds=21)]
+    return [Run("tunnel", "ahmed_body.toml", {"cells": setup.cells}, seconds=28)]
 
 
 def judge_ahmed(_: Setup, outputs: Outputs) -> Findings:
