@@ -112,6 +112,7 @@ Point PlainPopulations::onFace(const Cell& cell, int face) const {
 }
 
 double PlainPopulations::openShare(const Cell& cell, int face) const {
+  if (problem_.faces[face].velocity.variesInSpace()) return 1;
   double open = 0;
   for (int q = 0; q < std::ssize(directions_); ++q) {
     if (directions_[q][face / 2] != 1) continue;
@@ -168,7 +169,7 @@ double PlainPopulations::arriving(const Cells& sent, const Cell& cell, int q, do
     } else {
       Point u = (given.velocity(onFace(cell, face), time_) + given.velocity(onFace(from, face), time_)) / 2.0;
       if (given.type == FaceType::wall) u[face / 2] = 0;
-      if (!given.velocity.variesInSpace()) u[face / 2] /= openShare(cell, face);
+      u[face / 2] /= openShare(cell, face);
       if (given.type == FaceType::wall) wallGain += 6 * weights_[q] * dot(c, u);
       return bounced + 6 * weights_[q] * dot(c, u);
     }

@@ -30,7 +30,7 @@ class PlainPopulations {
   /// The body that a link ends in, or whose voxel it touches, counted from 1. It is 0 if there is none.
   int bodyBetween(const Cell& cell, const Cell& other) const;
   Point onFace(const Cell& cell, int face) const;
-  /// Of the weights of a cell's links through a face, the share that does not end on a wall at rest.
+  /// Of the weights of a cell's links through a uniform face, the share that does not end on a wall at rest.
   double openShare(const Cell& cell, int face) const;
 
   lbm::FlowProblem problem_;
