@@ -16,12 +16,13 @@ auto overPoints(std::vector<Point> points) {
   };
 }
 
-/// The faces and openings with the pressures that the lattice bears.
+/// The faces, the openings and the initial state, with the pressures that the lattice bears.
 lbm::FlowProblem reducedBoundaries(const lbm::FlowProblem& problem) {
   return lbm::detail::ReducedProblem({.grid = problem.grid,
                                       .periodic = problem.periodic,
                                       .density = problem.density,
                                       .acceleration = problem.acceleration,
+                                      .initialPressure = problem.initialPressure,
                                       .faces = problem.faces,
                                       .openings = problem.openings,
                                       .reducedPressure = problem.reducedPressure})
@@ -82,6 +83,10 @@ Boundary openingBoundary(const FlowCase& flowCase, const lbm::FlowProblem& reduc
   return boundary;
 }
 
+double middlePressure(const Boundary& boundary, double time) {
+  return boundary.sample(inMiddle(boundary.pressure.value()), time, time).mean;
+}
+
 }  // namespace
 
 std::vector<Boundary> boundariesOf(const FlowCase& flowCase) {
@@ -103,6 +108,28 @@ std::vector<Boundary> boundariesOf(const FlowCase& flowCase) {
     boundaries.push_back(openingBoundary(flowCase, reduced, index));
   }
   return boundaries;
+}
+
+Formula<double> initialLatticePressure(const lbm::FlowProblem& problem) {
+  return reducedBoundaries(problem).initialPressure;
+}
+
+std::function<double(double)> pressureLevel(const FlowCase& flowCase) {
+  for (const Boundary& boundary : boundariesOf(flowCase)) {
+    if (!boundary.pressure || !flowCase.problem.reducedPressure) continue;
+    return [boundary](double time) { return middlePressure(boundary, time); };
+  }
+  return [](double /*time*/) { return 0.0; };
+}
+
+std::vector<std::function<double(double)>> drivingPressures(const FlowCase& flowCase) {
+  const std::function<double(double)> level = pressureLevel(flowCase);
+  std::vector<std::function<double(double)>> pressures;
+  for (const Boundary& boundary : boundariesOf(flowCase)) {
+    if (!boundary.pressure) continue;
+    pressures.emplace_back([level, boundary](double time) { return middlePressure(boundary, time) - level(time); });
+  }
+  return pressures;
 }
 
 bool holdsPressure(const FlowCase& flowCase) {

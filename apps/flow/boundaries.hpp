@@ -24,6 +24,15 @@ struct Boundary {
 /// They refer to `flowCase`. Bodies that prescribe nothing are left out.
 std::vector<Boundary> boundariesOf(const FlowCase& flowCase);
 
+/// That which the lattice starts with: without the fluid's weight and the boundaries' level, if those are kept off it.
+Formula<double> initialLatticePressure(const lbm::FlowProblem& problem);
+
+/// What the first boundary that sets the pressure has in its middle. The lattice bears only differences from it.
+std::function<double(double time)> pressureLevel(const FlowCase& flowCase);
+
+/// For each boundary that sets the pressure, what it has in its middle, less that level. They refer to `flowCase`.
+std::vector<std::function<double(double time)>> drivingPressures(const FlowCase& flowCase);
+
 /// Whether any boundary sets the pressure, and so holds the mean density.
 bool holdsPressure(const FlowCase& flowCase);
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "boundaries.hpp"
-#include "coppice/lbm/detail/reduced_pressure.hpp"
 #include "faces.hpp"
 #include "inlets.hpp"
 #include "prescribed.hpp"
@@ -56,17 +55,14 @@ std::pair<Range, int> boundaryPressures(const FlowCase& flowCase, double duratio
 /// The largest time integral of a difference between the boundaries' pressures. Over the density and the length, it
 /// bounds the mean speed of a fluid that starts from rest.
 double largestImpulse(const FlowCase& flowCase, double duration) {
-  const std::function<double(double)> level = pressureLevel(flowCase);
   std::vector<double> times = sampleTimes(0, duration, 1024);
   std::ranges::sort(times);
   double largest = 0;
-  for (const Boundary& boundary : boundariesOf(flowCase)) {
-    if (!boundary.pressure) continue;
-    const Formula<double> pressure = inMiddle(*boundary.pressure);
+  for (const auto& pressure : drivingPressures(flowCase)) {
     double impulse = 0;
     for (std::size_t i = 1; i < times.size(); ++i) {
       const double time = (times[i - 1] + times[i]) / 2;
-      impulse += (boundary.sample(pressure, time, time).mean - level(time)) * (times[i] - times[i - 1]);
+      impulse += pressure(time) * (times[i] - times[i - 1]);
       largest = std::max(largest, std::abs(impulse));
     }
   }
@@ -83,7 +79,7 @@ double viscousDrop(const FlowCase& flowCase, int face, double duration) {
   const Range range = sample(normal, faceRegion(domain, face), domain, 0, duration);
   // A mean over time would hide a pulse.
   const double speed = normal.variesInTime() ? range.magnitude() : std::abs(range.mean);
-  const bool porous = std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels);
+  const bool porous = flowCase.hasVoxels();
   double friction = porous ? 80 / (flowCase.pores.porosity * std::pow(flowCase.pores.size, 2)) : 0;
   for (int other = 0; other < 3; ++other) {
     if (other == axis) continue;
@@ -167,18 +163,6 @@ double widthAcross(const detail::Domain& domain, int axis) {
     if (other != axis && !domain.periodic.at(other)) width = std::min(width, size[other]);
   }
   return width;
-}
-
-Formula<double> initialLatticePressure(const lbm::FlowProblem& problem) {
-  return lbm::detail::ReducedProblem(problem).problem.initialPressure;
-}
-
-std::function<double(double)> pressureLevel(const FlowCase& flowCase) {
-  for (const Boundary& boundary : boundariesOf(flowCase)) {
-    if (!boundary.pressure || !flowCase.problem.reducedPressure) continue;
-    return [boundary](double time) { return boundary.sample(inMiddle(boundary.pressure.value()), time, time).mean; };
-  }
-  return [](double /*time*/) { return 0.0; };
 }
 
 Drive estimateDrive(const FlowCase& flowCase, double duration) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "flow_case.hpp"
 
 // What pushes a fluid: a body force, buoyancy, and differences of pressure, prescribed or needed by an inlet.
@@ -12,12 +10,6 @@ struct Drive {
   double pressure = 0;            ///< The largest difference that the fluid must bear.
   double prescribedPressure = 0;  ///< The part of that which the boundaries and the initial state set.
 };
-
-/// That which the lattice starts with: without the fluid's weight and the boundaries' level, if those are kept off it.
-Formula<double> initialLatticePressure(const lbm::FlowProblem& problem);
-
-/// What the first boundary that sets the pressure has in its middle. The lattice bears only differences from it.
-std::function<double(double time)> pressureLevel(const FlowCase& flowCase);
 
 /// Over the times from 0 to `duration`.
 Drive estimateDrive(const FlowCase& flowCase, double duration);

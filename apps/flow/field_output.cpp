@@ -65,7 +65,7 @@ detail::ViewOffer::Vortices usualVortices(const FlowCase& flowCase) {
 
 std::vector<detail::DrawnBody> surfacesOf(const FlowCase& flowCase, const BoundingBox& box) {
   // Voxels have no triangles.
-  if (std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels)) return {};
+  if (flowCase.hasVoxels()) return {};
   // A few pixels, so that a sphere looks round.
   const double edge = detail::lengthOf(box.max - box.min) / 250;
   std::vector<detail::DrawnBody> bodies;

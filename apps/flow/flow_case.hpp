@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -56,6 +57,7 @@ struct FlowCase {
   bool writesSurface = false;
   bool keepsAverages = false;  ///< Of the fields, for the output, a picture or a probe.
 
+  bool hasVoxels() const { return std::ranges::any_of(bodies, &BodyReference::isVoxels); }
   double timeAt(std::int64_t step) const { return static_cast<double>(step) * problem.timeStep; }
   double relaxationTimeOf(int level) const { return 0.5 + (problem.relaxationTime() - 0.5) * (1 << level); }
 };

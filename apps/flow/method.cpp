@@ -130,8 +130,7 @@ void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
 }
 
 void settleCollision(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
-  const bool hasVoxels = std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels);
-  flowCase.problem.expectedSpeed = hasVoxels ? 0 : flowCase.units.referenceVelocity;
+  flowCase.problem.expectedSpeed = flowCase.hasVoxels() ? 0 : flowCase.units.referenceVelocity;
   if (!flowCase.isCollisionOpen) return;
   const bool suits = suitsTrt(flowCase) && !attempt.isSturdy;
   if (earlierChoice(invocation, "collision").value_or(suits ? "trt" : "cumulant") != "trt") return;

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "boundaries.hpp"
-#include "drive.hpp"
 #include "inlets.hpp"
 
 namespace coppice::flow {
@@ -77,15 +76,9 @@ double driveTimeScale(const FlowCase& flowCase, double duration) {
   for (const Inlet& inlet : inlets) {
     if (inlet.flow.variesInTime()) include([&](double time) { return inlet.flow({}, time); }, steadiest);
   }
-  const std::function<double(double)> level = pressureLevel(flowCase);
-  const std::vector<Boundary> boundaries = boundariesOf(flowCase);
   const auto varies = [](const Boundary& boundary) { return boundary.pressure.value_or(0.0).variesInTime(); };
-  if (std::ranges::none_of(boundaries, varies)) return shortest;
-  for (const Boundary& boundary : boundaries) {
-    if (!boundary.pressure) continue;
-    const Formula<double> pressure = inMiddle(*boundary.pressure);
-    include([&](double time) { return boundary.sample(pressure, time, time).mean - level(time); }, 0);
-  }
+  if (std::ranges::none_of(boundariesOf(flowCase), varies)) return shortest;
+  for (const Signal& pressure : drivingPressures(flowCase)) include(pressure, 0);
   return shortest;
 }
 

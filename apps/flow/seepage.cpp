@@ -36,8 +36,7 @@ bool isParallel(const lbm::FlowPlan& plan, const CellData& velocity, const Point
 double gridErrorOf(const Seepage& seepage, const FlowCase& flowCase) {
   const double cell = std::ldexp(flowCase.domain.grid.spacing, -flowCase.resolvingLevel);
   const double coarseness = cell / std::sqrt(std::abs(seepage.permeability) / seepage.porosity);
-  const bool isVoxels = std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels);
-  return isVoxels ? 0.05 * coarseness : coarseness * coarseness / 6;
+  return flowCase.hasVoxels() ? 0.05 * coarseness : coarseness * coarseness / 6;
 }
 
 }  // namespace
@@ -92,7 +91,7 @@ void announceSeepage(const FlowCase& flowCase, const Seepage& seepage, bool conv
       "the pore Reynolds number is {:.3g}, so the flow is not creeping, and Darcy's law does not hold; for a "
       "permeability, drive it at least {:.2g} times more gently",
       seepage.reynolds, 10 * seepage.reynolds);
-  if (std::ranges::any_of(flowCase.bodies, &BodyReference::isVoxels)) {
+  if (flowCase.hasVoxels()) {
     log.warning(text);
   } else {
     log.info("note: " + text);
