@@ -4,8 +4,8 @@
 #include "coppice/core/error.hpp"
 #include "coppice/device/detail/side_stream.hpp"
 #include "coppice/halo/detail/ghost_copies.hpp"
-#include "coppice/lbm/detail/block_bytes.hpp"
-#include "coppice/lbm/detail/moment_codec.hpp"
+#include "coppice/lbm/moments/moment_codec.hpp"
+#include "coppice/lbm/planning/block_bytes.hpp"
 #include "measurement.hpp"
 #include "timing.hpp"
 

@@ -6,8 +6,8 @@
 
 #include "cases.hpp"
 #include "coppice/core/error.hpp"
-#include "coppice/lbm/detail/block_bytes.hpp"
 #include "coppice/lbm/flow_plan.hpp"
+#include "coppice/lbm/planning/block_bytes.hpp"
 #include "reference/comparison.hpp"
 #include "reference/plain_flow.hpp"
 #include "reference/population_comparison.hpp"

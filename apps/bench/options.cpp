@@ -8,7 +8,7 @@
 
 #include "coppice/core/error.hpp"
 #include "coppice/core/version.hpp"
-#include "coppice/lbm/detail/block_bytes.hpp"
+#include "coppice/lbm/planning/block_bytes.hpp"
 
 namespace coppice::bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coppice/lbm/detail/reduced_pressure.hpp"
+#include "coppice/lbm/faces/reduced_pressure.hpp"
 #include "faces.hpp"
 #include "openings.hpp"
 

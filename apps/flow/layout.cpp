@@ -5,7 +5,7 @@
 #include "coppice/app/detail/block_shape.hpp"
 #include "coppice/app/detail/memory_check.hpp"
 #include "coppice/app/detail/restart.hpp"
-#include "coppice/lbm/detail/flow_planner.hpp"
+#include "coppice/lbm/planning/flow_planner.hpp"
 #include "prescribed.hpp"
 #include "refinement.hpp"
 #include "surface_output.hpp"

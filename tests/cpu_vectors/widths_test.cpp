@@ -1,8 +1,8 @@
 #include <array>
 
 #include "coppice/device/detail/cpu_choices.hpp"
-#include "coppice/lbm/detail/row_kernel.hpp"
-#include "coppice/lbm/detail/wide_population_vectors.hpp"
+#include "coppice/lbm/moments/row_kernel.hpp"
+#include "coppice/lbm/populations/wide_population_vectors.hpp"
 #include "lbm/problems.hpp"
 #include "support/random.hpp"
 

@@ -1,4 +1,4 @@
-#include "coppice/lbm/detail/patches.hpp"
+#include "coppice/lbm/moments/patches.hpp"
 
 #include "support/testing.hpp"
 

@@ -1,6 +1,6 @@
 #include "coppice/core/error.hpp"
 #include "coppice/device/detail/tile.hpp"
-#include "coppice/lbm/detail/moment_codec.hpp"
+#include "coppice/lbm/moments/moment_codec.hpp"
 #include "lbm/problems.hpp"
 
 namespace coppice::test {

@@ -2,8 +2,8 @@
 
 #include "coppice/forest/detail/balance.hpp"
 #include "coppice/geometry/primitives.hpp"
-#include "coppice/lbm/detail/block_work.hpp"
 #include "coppice/lbm/flow_plan.hpp"
+#include "coppice/lbm/planning/block_work.hpp"
 #include "support/testing.hpp"
 
 namespace coppice::test {

@@ -1,6 +1,6 @@
 #include "coppice/forest/detail/block_search.hpp"
-#include "coppice/lbm/detail/block_bytes.hpp"
 #include "coppice/lbm/flow_plan.hpp"
+#include "coppice/lbm/planning/block_bytes.hpp"
 
 namespace coppice::lbm {
 

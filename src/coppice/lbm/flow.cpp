@@ -5,13 +5,13 @@
 
 #include "coppice/core/error.hpp"
 #include "coppice/device/detail/launch_graphs.hpp"
-#include "coppice/lbm/detail/averages.hpp"
-#include "coppice/lbm/detail/engine.hpp"
-#include "coppice/lbm/detail/heat_transport.hpp"
-#include "coppice/lbm/detail/level_stack.hpp"
-#include "coppice/lbm/detail/open_boundaries.hpp"
-#include "coppice/lbm/detail/refined_engine.hpp"
-#include "coppice/lbm/detail/validation.hpp"
+#include "coppice/lbm/couplings/averages.hpp"
+#include "coppice/lbm/couplings/heat_transport.hpp"
+#include "coppice/lbm/engine/engine.hpp"
+#include "coppice/lbm/faces/open_boundaries.hpp"
+#include "coppice/lbm/levels/level_stack.hpp"
+#include "coppice/lbm/levels/refined_engine.hpp"
+#include "coppice/lbm/planning/validation.hpp"
 
 namespace coppice::lbm {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "coppice/core/arithmetic.hpp"
 #include "coppice/core/error.hpp"
-#include "coppice/lbm/detail/block_bytes.hpp"
-#include "coppice/lbm/detail/flow_planner.hpp"
-#include "coppice/lbm/detail/moments.hpp"
-#include "coppice/lbm/detail/validation.hpp"
+#include "coppice/lbm/physics/moments.hpp"
+#include "coppice/lbm/planning/block_bytes.hpp"
+#include "coppice/lbm/planning/flow_planner.hpp"
+#include "coppice/lbm/planning/validation.hpp"
 
 namespace coppice::lbm {
 

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "coppice/lbm/detail/own_physics.hpp"
 #include "coppice/lbm/flow_problem.hpp"
 #include "coppice/lbm/lattices.hpp"
+#include "coppice/lbm/populations/own_physics.hpp"
 #include "coppice/lbm/wall_link.hpp"
 
 // Physics of your own, on the population engine and in lattice units. In a CUDA build, nvcc must compile the source

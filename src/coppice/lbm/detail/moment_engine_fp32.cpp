@@ -1,7 +1,0 @@
-#include "coppice/lbm/detail/moment_engine.hpp"
-
-namespace coppice::lbm::detail {
-
-template std::unique_ptr<LevelEngine<float>> makeMomentEngine<float>(const FlowProblem&, const Forest&, Device);
-
-}  // namespace coppice::lbm::detail

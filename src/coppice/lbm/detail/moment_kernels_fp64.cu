@@ -1,3 +1,0 @@
-#include "coppice/lbm/detail/moment_kernels.cuh"
-
-COPPICE_INSTANTIATE_MOMENT_KERNELS(double);

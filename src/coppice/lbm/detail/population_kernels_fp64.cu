@@ -1,3 +1,0 @@
-#include "coppice/lbm/detail/population_kernels.cuh"
-
-COPPICE_INSTANTIATE_POPULATION_KERNELS(double);

@@ -1,0 +1,3 @@
+#include "coppice/lbm/engine/level_kernels.cuh"
+
+COPPICE_INSTANTIATE_LEVEL_KERNELS(float);

@@ -1,0 +1,3 @@
+#include "coppice/lbm/populations/population_kernels.cuh"
+
+COPPICE_INSTANTIATE_POPULATION_KERNELS(double);
