@@ -11,9 +11,9 @@
 #include "coppice/comm/detail/handle.hpp"
 #include "coppice/comm/mpi_session.hpp"
 #include "coppice/core/error.hpp"
+#include "coppice/field/detail/pieces.hpp"
 #include "coppice/geometry/primitives.hpp"
 #include "coppice/halo/detail/exchange_plan.hpp"
-#include "coppice/io/detail/pieces.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
 namespace coppice::detail {

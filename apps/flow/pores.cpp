@@ -9,7 +9,7 @@
 #include "coppice/field/detail/chunks.hpp"
 #include "coppice/geometry/connectivity.hpp"
 #include "coppice/geometry/detail/slab.hpp"
-#include "coppice/io/detail/sampling.hpp"
+#include "coppice/io/paraview/sampling.hpp"
 #include "drive.hpp"
 #include "flow_case.hpp"
 

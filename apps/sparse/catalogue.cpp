@@ -9,8 +9,8 @@
 
 #include "coppice/app/detail/restart.hpp"
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/file_mark.hpp"
-#include "coppice/io/detail/same_file.hpp"
+#include "coppice/io/files/file_mark.hpp"
+#include "coppice/io/files/same_file.hpp"
 #include "dead_leaves.hpp"
 #include "keys.hpp"
 

@@ -1,7 +1,7 @@
 #include "history.hpp"
 
 #include "coppice/app/detail/checkpoint_folder.hpp"
-#include "coppice/io/detail/fail_together.hpp"
+#include "coppice/comm/detail/fail_together.hpp"
 
 namespace coppice::coding {
 namespace {

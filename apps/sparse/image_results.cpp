@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "coppice/io/detail/fail_together.hpp"
+#include "coppice/comm/detail/fail_together.hpp"
 #include "coppice/io/image_file.hpp"
 #include "field_output.hpp"
 #include "raster_tools.hpp"

@@ -8,7 +8,7 @@
 
 #include "coppice/app/detail/words.hpp"
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/image_pages.hpp"
+#include "coppice/io/image/image_pages.hpp"
 #include "coppice/io/image_file.hpp"
 #include "coppice/io/npy_file.hpp"
 #include "coppice/io/pvp_file.hpp"

@@ -7,7 +7,7 @@
 
 #include "coppice/app/detail/checkpoint_folder.hpp"
 #include "coppice/app/detail/restart.hpp"
-#include "coppice/io/detail/same_file.hpp"
+#include "coppice/io/files/same_file.hpp"
 #include "result_names.hpp"
 
 namespace coppice::coding {

@@ -10,7 +10,7 @@
 #include "coppice/app/detail/exit_status.hpp"
 #include "coppice/app/detail/result_folder.hpp"
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/same_file.hpp"
+#include "coppice/io/files/same_file.hpp"
 
 namespace coppice::coding {
 namespace {

@@ -7,7 +7,7 @@
 #include "coppice/app/detail/expression.hpp"
 #include "coppice/app/detail/scenario_file.hpp"
 #include "coppice/app/detail/toml_text.hpp"
-#include "coppice/io/detail/orientation.hpp"
+#include "coppice/io/image/orientation.hpp"
 #include "coppice/io/image_file.hpp"
 #include "coppice/io/npy_file.hpp"
 #include "coppice/io/pvp_file.hpp"

@@ -1,4 +1,4 @@
-#include "coppice/io/detail/background_jobs.hpp"
+#include "coppice/io/paraview/background_jobs.hpp"
 
 #include <chrono>
 #include <memory>

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "coppice/io/detail/image_pages.hpp"
+#include "coppice/io/image/image_pages.hpp"
 #include "image_files.hpp"
 
 namespace coppice::test {

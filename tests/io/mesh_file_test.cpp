@@ -9,7 +9,7 @@
 #include <random>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/mesh_bytes.hpp"
+#include "coppice/io/mesh/mesh_bytes.hpp"
 #include "support/fuzz.hpp"
 #include "support/testing.hpp"
 

@@ -19,7 +19,7 @@
 
 #include "coppice/core/error.hpp"
 #include "coppice/core/stopwatch.hpp"
-#include "coppice/io/detail/pieces.hpp"
+#include "coppice/field/detail/pieces.hpp"
 #include "io/test_fields.hpp"
 
 namespace coppice::test {

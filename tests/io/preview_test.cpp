@@ -9,9 +9,9 @@
 #include <random>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/font.hpp"
-#include "coppice/io/detail/slice_plot.hpp"
-#include "coppice/io/detail/ticks.hpp"
+#include "coppice/render/font.hpp"
+#include "coppice/render/slice_plot.hpp"
+#include "coppice/render/ticks.hpp"
 #include "io/test_fields.hpp"
 
 namespace coppice::test {

@@ -15,7 +15,7 @@
 #include <numbers>
 
 #include "coppice/core/grid.hpp"
-#include "coppice/io/detail/slice.hpp"
+#include "coppice/render/slice.hpp"
 #include "refined_flow.hpp"
 
 namespace coppice::test {

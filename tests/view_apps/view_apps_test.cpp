@@ -12,8 +12,8 @@
 #include <cmath>
 #include <map>
 
-#include "coppice/io/detail/colour.hpp"
 #include "coppice/io/image_file.hpp"
+#include "coppice/render/colour.hpp"
 #include "runner/app_runner.hpp"
 
 namespace coppice::test {

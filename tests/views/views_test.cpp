@@ -8,8 +8,8 @@
 #include "coppice/core/error.hpp"
 #include "coppice/forest/refinement.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
-#include "coppice/io/detail/depth_buffer.hpp"
 #include "coppice/io/paraview_series.hpp"
+#include "coppice/render/depth_buffer.hpp"
 #include "support/testing.hpp"
 
 namespace coppice::test {

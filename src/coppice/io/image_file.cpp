@@ -8,8 +8,8 @@
 
 #include "coppice/core/detail/lower_case.hpp"
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/image_pages.hpp"
-#include "coppice/io/detail/png_encoder.hpp"
+#include "coppice/io/image/image_pages.hpp"
+#include "coppice/io/image/png_encoder.hpp"
 #include "coppice/io/whole_file.hpp"
 
 namespace coppice {

@@ -16,8 +16,8 @@
 #include "coppice/core/error.hpp"
 #include "coppice/core/text.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
-#include "coppice/io/detail/mesh_bytes.hpp"
-#include "coppice/io/detail/mesh_formats.hpp"
+#include "coppice/io/mesh/mesh_bytes.hpp"
+#include "coppice/io/mesh/mesh_formats.hpp"
 
 namespace coppice {
 namespace {

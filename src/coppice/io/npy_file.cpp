@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/npy_header.hpp"
+#include "coppice/io/arrays/npy_header.hpp"
 
 namespace coppice {
 namespace {

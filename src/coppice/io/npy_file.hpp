@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "coppice/io/detail/input_file.hpp"
-#include "coppice/io/detail/partial_file.hpp"
-#include "coppice/io/detail/sample_type.hpp"
+#include "coppice/io/files/input_file.hpp"
+#include "coppice/io/files/partial_file.hpp"
+#include "coppice/io/files/sample_type.hpp"
 
 // NumPy's files of one array. An item is a slice along the first axis. Nothing here is collective.
 namespace coppice {

@@ -10,16 +10,16 @@
 #include <string>
 #include <utility>
 
+#include "coppice/comm/detail/fail_together.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/field/detail/chunks.hpp"
+#include "coppice/field/detail/pieces.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
-#include "coppice/io/detail/background_jobs.hpp"
-#include "coppice/io/detail/fail_together.hpp"
-#include "coppice/io/detail/grid_check.hpp"
-#include "coppice/io/detail/pieces.hpp"
-#include "coppice/io/detail/sampling.hpp"
-#include "coppice/io/detail/series_files.hpp"
-#include "coppice/io/detail/vtk_xml.hpp"
+#include "coppice/io/paraview/background_jobs.hpp"
+#include "coppice/io/paraview/grid_check.hpp"
+#include "coppice/io/paraview/sampling.hpp"
+#include "coppice/io/paraview/series_files.hpp"
+#include "coppice/io/paraview/vtk_xml.hpp"
 #include "coppice/io/whole_file.hpp"
 
 namespace coppice {

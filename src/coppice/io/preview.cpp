@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/grid_check.hpp"
-#include "coppice/io/detail/pictures.hpp"
+#include "coppice/io/image/pictures.hpp"
+#include "coppice/io/paraview/grid_check.hpp"
 
 namespace coppice {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/pvp_header.hpp"
+#include "coppice/io/arrays/pvp_header.hpp"
 #include "coppice/io/pvp_file.hpp"
 
 namespace coppice {

@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "coppice/io/detail/input_file.hpp"
-#include "coppice/io/detail/partial_file.hpp"
-#include "coppice/io/detail/sample_type.hpp"
+#include "coppice/io/files/input_file.hpp"
+#include "coppice/io/files/partial_file.hpp"
+#include "coppice/io/files/sample_type.hpp"
 #include "coppice/io/raster.hpp"
 
 // PetaVision's files of activities and of weights. Nothing here is collective, and a file that cannot be read throws

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/vtk_xml.hpp"
+#include "coppice/io/paraview/vtk_xml.hpp"
 
 namespace coppice {
 

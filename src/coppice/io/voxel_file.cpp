@@ -13,9 +13,9 @@
 #include "coppice/core/detail/lower_case.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/core/text.hpp"
-#include "coppice/io/detail/sample_type.hpp"
-#include "coppice/io/detail/tiff_stack.hpp"
-#include "coppice/io/detail/voxel_segmenter.hpp"
+#include "coppice/io/files/sample_type.hpp"
+#include "coppice/io/image/tiff_stack.hpp"
+#include "coppice/io/volume/voxel_segmenter.hpp"
 
 namespace coppice {
 namespace {

@@ -1,7 +1,7 @@
 #include "coppice/io/whole_file.hpp"
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/partial_file.hpp"
+#include "coppice/io/files/partial_file.hpp"
 
 namespace coppice::detail {
 

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/checkpoint_reader.hpp"
-#include "coppice/io/detail/checkpoint_writer.hpp"
+#include "coppice/io/checkpoint/checkpoint_reader.hpp"
+#include "coppice/io/checkpoint/checkpoint_writer.hpp"
 #include "support/testing.hpp"
 
 namespace coppice::test {

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <string_view>
 
-#include "coppice/io/detail/checkpoint_writer.hpp"
+#include "coppice/io/checkpoint/checkpoint_writer.hpp"
 
 namespace coppice::detail {
 namespace {

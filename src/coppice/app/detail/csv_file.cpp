@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/checksum.hpp"
-#include "coppice/io/detail/descriptor.hpp"
+#include "coppice/io/files/checksum.hpp"
+#include "coppice/io/files/descriptor.hpp"
 
 namespace coppice::detail {
 namespace {

@@ -8,11 +8,11 @@
 #include <new>
 #include <string>
 
+#include "coppice/comm/detail/fail_together.hpp"
 #include "coppice/comm/mpi_session.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/core/log.hpp"
-#include "coppice/io/detail/checkpoint_writer.hpp"
-#include "coppice/io/detail/fail_together.hpp"
+#include "coppice/io/checkpoint/checkpoint_writer.hpp"
 
 namespace coppice::detail {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "coppice/app/detail/restart.hpp"
-#include "coppice/io/detail/fail_together.hpp"
-#include "coppice/io/detail/shown_values.hpp"
+#include "coppice/comm/detail/fail_together.hpp"
+#include "coppice/render/shown_values.hpp"
 
 namespace coppice::detail {
 namespace {

@@ -14,7 +14,7 @@
 #include "coppice/app/detail/scenario_file.hpp"
 #include "coppice/app/detail/toml_text.hpp"
 #include "coppice/core/error.hpp"
-#include "coppice/io/detail/same_file.hpp"
+#include "coppice/io/files/same_file.hpp"
 
 namespace coppice::detail {
 namespace {

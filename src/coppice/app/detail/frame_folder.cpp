@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "coppice/app/detail/restart.hpp"
-#include "coppice/io/detail/fail_together.hpp"
+#include "coppice/comm/detail/fail_together.hpp"
 #include "coppice/io/whole_file.hpp"
 
 namespace coppice::detail {

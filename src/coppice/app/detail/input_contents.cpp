@@ -6,9 +6,9 @@
 #include <map>
 
 #include "coppice/app/detail/scenario_changes.hpp"
-#include "coppice/io/detail/checksum.hpp"
-#include "coppice/io/detail/file_mark.hpp"
-#include "coppice/io/detail/tiff_stack.hpp"
+#include "coppice/io/files/checksum.hpp"
+#include "coppice/io/files/file_mark.hpp"
+#include "coppice/io/image/tiff_stack.hpp"
 
 namespace coppice::detail {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "coppice/app/detail/checkpoint_settings.hpp"
 #include "coppice/app/detail/command_line.hpp"
-#include "coppice/io/detail/checkpoint_reader.hpp"
+#include "coppice/io/checkpoint/checkpoint_reader.hpp"
 
 namespace coppice::detail {
 

@@ -17,11 +17,11 @@
 #include "coppice/app/detail/restart.hpp"
 #include "coppice/app/detail/scenario_changes.hpp"
 #include "coppice/app/detail/toml_text.hpp"
+#include "coppice/comm/detail/fail_together.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/core/text.hpp"
 #include "coppice/core/version.hpp"
-#include "coppice/io/detail/checkpoint_writer.hpp"
-#include "coppice/io/detail/fail_together.hpp"
+#include "coppice/io/checkpoint/checkpoint_writer.hpp"
 #include "coppice/io/whole_file.hpp"
 
 namespace coppice::detail {

@@ -15,7 +15,7 @@
 #include "coppice/app/detail/time_loop.hpp"
 #include "coppice/app/detail/value.hpp"
 #include "coppice/field/state_registry.hpp"
-#include "coppice/io/detail/descriptor.hpp"
+#include "coppice/io/files/descriptor.hpp"
 
 namespace coppice::detail {
 

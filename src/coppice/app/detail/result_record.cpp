@@ -8,7 +8,7 @@
 #include <sstream>
 #include <string_view>
 
-#include "coppice/io/detail/file_mark.hpp"
+#include "coppice/io/files/file_mark.hpp"
 #include "coppice/io/whole_file.hpp"
 
 namespace coppice::detail {

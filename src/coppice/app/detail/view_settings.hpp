@@ -7,7 +7,7 @@
 #include "coppice/app/detail/domain.hpp"
 #include "coppice/app/detail/schedule.hpp"
 #include "coppice/io/cell_selection.hpp"
-#include "coppice/io/detail/pictures.hpp"
+#include "coppice/io/image/pictures.hpp"
 
 namespace coppice::detail {
 

@@ -1,0 +1,2 @@
+coppice_add_module(render MODULES field geometry)
+coppice_sanitize_fully(coppice_render)
