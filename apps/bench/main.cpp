@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "coppice/app/detail/exit_status.hpp"
-#include "coppice/app/detail/json_text.hpp"
-#include "coppice/app/detail/words.hpp"
+#include "coppice/app/platform/exit_status.hpp"
+#include "coppice/app/results/json_text.hpp"
+#include "coppice/app/scenario/words.hpp"
 #include "coppice/core/text.hpp"
 #include "coppice/core/version.hpp"
 #include "coppice/io/whole_file.hpp"

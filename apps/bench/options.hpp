@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/detail/resources.hpp"
+#include "coppice/app/platform/resources.hpp"
 #include "coppice/lbm/flow_problem.hpp"
 
 namespace coppice::bench {

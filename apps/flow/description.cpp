@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coppice/app/detail/run_description.hpp"
+#include "coppice/app/run/run_description.hpp"
 #include "coppice/core/text.hpp"
 #include "drive.hpp"
 #include "layout.hpp"

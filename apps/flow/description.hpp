@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coppice/app/detail/invocation.hpp"
+#include "coppice/app/run/invocation.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "flow_case.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "coppice/app/detail/divergence.hpp"
+#include "coppice/app/run/divergence.hpp"
 #include "coppice/core/error.hpp"
 
 namespace coppice::flow {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "coppice/app/detail/field_views.hpp"
+#include "coppice/app/results/field_views.hpp"
 #include "coppice/lbm/flow.hpp"
 #include "flow_case.hpp"
 

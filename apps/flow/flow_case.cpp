@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "compression.hpp"
-#include "coppice/app/detail/memory_check.hpp"
-#include "coppice/app/detail/restart.hpp"
+#include "coppice/app/platform/memory_check.hpp"
+#include "coppice/app/run/restart.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "faces.hpp"
 #include "field_output.hpp"

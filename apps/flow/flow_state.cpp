@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "coppice/app/detail/block_budget.hpp"
-#include "coppice/app/detail/restart.hpp"
+#include "coppice/app/platform/block_budget.hpp"
+#include "coppice/app/run/restart.hpp"
 #include "seepage.hpp"
 
 namespace coppice::flow {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "convergence.hpp"
-#include "coppice/app/detail/invocation.hpp"
+#include "coppice/app/run/invocation.hpp"
 #include "coppice/lbm/flow.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "force_record.hpp"

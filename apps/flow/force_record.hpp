@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "coppice/app/detail/schedule.hpp"
+#include "coppice/app/run/schedule.hpp"
 #include "coppice/field/state_registry.hpp"
 #include "coppice/lbm/flow_results.hpp"
 #include "flow_case.hpp"

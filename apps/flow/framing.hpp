@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/geometry/shape.hpp"
 

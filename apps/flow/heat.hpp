@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/lbm/flow_problem.hpp"
 #include "coppice/lbm/flow_results.hpp"
 

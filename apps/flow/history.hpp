@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "coppice/app/detail/result_folder.hpp"
+#include "coppice/app/results/result_folder.hpp"
 #include "coppice/lbm/flow_results.hpp"
 #include "flow_case.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "coppice/app/detail/block_shape.hpp"
-#include "coppice/app/detail/memory_check.hpp"
-#include "coppice/app/detail/restart.hpp"
+#include "coppice/app/platform/block_shape.hpp"
+#include "coppice/app/platform/memory_check.hpp"
+#include "coppice/app/run/restart.hpp"
 #include "coppice/lbm/planning/flow_planner.hpp"
 #include "prescribed.hpp"
 #include "refinement.hpp"

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "coppice/app/detail/block_budget.hpp"
-#include "coppice/app/detail/invocation.hpp"
+#include "coppice/app/platform/block_budget.hpp"
+#include "coppice/app/run/invocation.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "flow_case.hpp"
 

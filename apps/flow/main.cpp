@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "coppice/app/app.hpp"
-#include "coppice/app/detail/result_folder.hpp"
+#include "coppice/app/results/result_folder.hpp"
 #include "description.hpp"
 #include "flow_case.hpp"
 #include "layout.hpp"

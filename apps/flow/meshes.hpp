@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 
-#include "coppice/app/detail/domain.hpp"
+#include "coppice/app/scenario/domain.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/geometry/mesh_shape.hpp"
 #include "coppice/lbm/flow_problem.hpp"

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <optional>
 
-#include "coppice/app/detail/restart.hpp"
+#include "coppice/app/run/restart.hpp"
 #include "faces.hpp"
 #include "inlets.hpp"
 #include "seepage.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/log.hpp"
 #include "flow_case.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/geometry/vessel_end.hpp"
 
 // Which of a vessel's ends the [[opening]] entries with no disk stand for.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/log.hpp"
 
 namespace coppice::flow {

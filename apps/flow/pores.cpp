@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coppice/app/detail/run_description.hpp"
+#include "coppice/app/run/run_description.hpp"
 #include "coppice/field/detail/chunks.hpp"
 #include "coppice/geometry/connectivity.hpp"
 #include "coppice/geometry/detail/slab.hpp"

@@ -3,7 +3,7 @@
 #include <functional>
 #include <limits>
 
-#include "coppice/app/detail/invocation.hpp"
+#include "coppice/app/run/invocation.hpp"
 #include "coppice/core/grid.hpp"
 #include "coppice/forest/forest.hpp"
 

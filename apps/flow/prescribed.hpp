@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "coppice/app/detail/domain.hpp"
+#include "coppice/app/scenario/domain.hpp"
 #include "coppice/core/formula.hpp"
 
 // The size of what a scenario prescribes, found by sampling its formulas.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/forest/detail/octrees.hpp"
 

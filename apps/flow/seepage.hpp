@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "coppice/app/detail/value.hpp"
+#include "coppice/app/scenario/value.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/lbm/flow.hpp"
 #include "flow_case.hpp"

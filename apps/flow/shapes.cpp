@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "coppice/app/detail/region_settings.hpp"
+#include "coppice/app/scenario/region_settings.hpp"
 #include "coppice/geometry/primitives.hpp"
 #include "volumes.hpp"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/detail/domain.hpp"
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/domain.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/geometry/shape.hpp"

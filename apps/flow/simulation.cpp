@@ -7,9 +7,9 @@
 #include <optional>
 
 #include "compression.hpp"
-#include "coppice/app/detail/grid_record.hpp"
-#include "coppice/app/detail/result_folder.hpp"
-#include "coppice/app/detail/time_loop.hpp"
+#include "coppice/app/results/grid_record.hpp"
+#include "coppice/app/results/result_folder.hpp"
+#include "coppice/app/run/time_loop.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/forest/detail/balance.hpp"
 #include "divergence_watch.hpp"

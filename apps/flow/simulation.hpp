@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "coppice/app/detail/invocation.hpp"
+#include "coppice/app/run/invocation.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "flow_case.hpp"
 #include "step_watch.hpp"

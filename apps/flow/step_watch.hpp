@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/detail/schedule.hpp"
+#include "coppice/app/run/schedule.hpp"
 #include "coppice/lbm/flow.hpp"
 #include "flow_case.hpp"
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <span>
 
-#include "coppice/app/detail/divergence.hpp"
-#include "coppice/app/detail/run_description.hpp"
+#include "coppice/app/run/divergence.hpp"
+#include "coppice/app/run/run_description.hpp"
 #include "layout.hpp"
 #include "prescribed.hpp"
 #include "time_scales.hpp"

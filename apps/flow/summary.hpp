@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/detail/value.hpp"
+#include "coppice/app/scenario/value.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "coppice/lbm/flow_results.hpp"

@@ -8,8 +8,8 @@
 #include <optional>
 
 #include "boundaries.hpp"
-#include "coppice/app/detail/restart.hpp"
-#include "coppice/app/detail/schedule.hpp"
+#include "coppice/app/run/restart.hpp"
+#include "coppice/app/run/schedule.hpp"
 #include "drive.hpp"
 #include "inlets.hpp"
 #include "pace.hpp"

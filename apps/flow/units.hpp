@@ -3,7 +3,7 @@
 #include <limits>
 #include <string>
 
-#include "coppice/app/detail/invocation.hpp"
+#include "coppice/app/run/invocation.hpp"
 
 namespace coppice::flow {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "coppice/app/detail/domain.hpp"
+#include "coppice/app/scenario/domain.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/geometry/voxel_shape.hpp"
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "bodies.hpp"
-#include "coppice/app/detail/domain.hpp"
+#include "coppice/app/scenario/domain.hpp"
 
 namespace coppice::flow {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "coppice/app/detail/run_description.hpp"
+#include "coppice/app/run/run_description.hpp"
 #include "coppice/core/text.hpp"
 #include "raster_tools.hpp"
 

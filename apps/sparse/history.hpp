@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "coppice/app/detail/result_folder.hpp"
+#include "coppice/app/results/result_folder.hpp"
 #include "run_state.hpp"
 
 namespace coppice::coding {

@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "batch.hpp"
-#include "coppice/app/detail/csv_file.hpp"
-#include "coppice/app/detail/result_folder.hpp"
+#include "coppice/app/results/csv_file.hpp"
+#include "coppice/app/results/result_folder.hpp"
 #include "layer_files.hpp"
 
 namespace coppice::coding {

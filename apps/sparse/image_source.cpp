@@ -6,7 +6,7 @@
 #include <limits>
 #include <memory>
 
-#include "coppice/app/detail/words.hpp"
+#include "coppice/app/scenario/words.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/io/image/image_pages.hpp"
 #include "coppice/io/image_file.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "catalogue.hpp"
-#include "coppice/app/detail/checkpoint_settings.hpp"
+#include "coppice/app/scenario/checkpoint_settings.hpp"
 #include "coppice/sparse/batch.hpp"
 #include "method.hpp"
 #include "preparation.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/detail/exit_status.hpp"
+#include "coppice/app/platform/exit_status.hpp"
 #include "coppice/core/error.hpp"
 
 namespace coppice::coding {

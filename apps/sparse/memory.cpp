@@ -7,7 +7,7 @@
 #include <string>
 #include <tuple>
 
-#include "coppice/app/detail/memory_check.hpp"
+#include "coppice/app/platform/memory_check.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/core/text.hpp"
 #include "raster_tools.hpp"

@@ -7,8 +7,8 @@
 #include <array>
 #include <charconv>
 
-#include "coppice/app/detail/exit_status.hpp"
-#include "coppice/app/detail/result_folder.hpp"
+#include "coppice/app/platform/exit_status.hpp"
+#include "coppice/app/results/result_folder.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/io/files/same_file.hpp"
 

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "batch_coder.hpp"
-#include "coppice/app/detail/checkpoint_clock.hpp"
-#include "coppice/app/detail/phase_times.hpp"
-#include "coppice/app/detail/progress.hpp"
+#include "coppice/app/run/checkpoint_clock.hpp"
+#include "coppice/app/run/phase_times.hpp"
+#include "coppice/app/run/progress.hpp"
 #include "coppice/comm/detail/fail_together.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/forest/detail/balance.hpp"

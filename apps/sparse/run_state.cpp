@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "coppice/app/detail/restart.hpp"
+#include "coppice/app/run/restart.hpp"
 
 namespace coppice::coding {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "batch.hpp"
-#include "coppice/app/detail/csv_file.hpp"
+#include "coppice/app/results/csv_file.hpp"
 #include "job.hpp"
 
 namespace coppice::coding {

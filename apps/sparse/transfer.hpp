@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/sparse/transfer_function.hpp"
 
 namespace coppice::coding {

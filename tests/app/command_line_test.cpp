@@ -1,4 +1,4 @@
-#include "coppice/app/detail/command_line.hpp"
+#include "coppice/app/platform/command_line.hpp"
 
 #include <omp.h>
 

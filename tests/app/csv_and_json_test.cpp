@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "coppice/app/detail/csv_file.hpp"
-#include "coppice/app/detail/json_text.hpp"
+#include "coppice/app/results/csv_file.hpp"
+#include "coppice/app/results/json_text.hpp"
 #include "support/testing.hpp"
 
 namespace coppice::test {

@@ -1,4 +1,4 @@
-#include "coppice/app/detail/expression.hpp"
+#include "coppice/app/scenario/expression.hpp"
 
 #include <numbers>
 #include <thread>

@@ -1,4 +1,4 @@
-#include "coppice/app/detail/probe.hpp"
+#include "coppice/app/results/probe.hpp"
 
 #include <cmath>
 #include <cstring>

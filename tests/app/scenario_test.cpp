@@ -2,9 +2,9 @@
 
 #include <numbers>
 
-#include "coppice/app/detail/domain.hpp"
-#include "coppice/app/detail/scenario_file.hpp"
-#include "coppice/app/detail/toml_text.hpp"
+#include "coppice/app/scenario/domain.hpp"
+#include "coppice/app/scenario/scenario_file.hpp"
+#include "coppice/app/scenario/toml_text.hpp"
 #include "coppice/core/error.hpp"
 #include "support/random.hpp"
 #include "support/testing.hpp"

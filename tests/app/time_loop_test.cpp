@@ -1,9 +1,9 @@
-#include "coppice/app/detail/time_loop.hpp"
+#include "coppice/app/run/time_loop.hpp"
 
 #include <sstream>
 
-#include "coppice/app/detail/progress.hpp"
-#include "coppice/app/detail/scenario_file.hpp"
+#include "coppice/app/run/progress.hpp"
+#include "coppice/app/scenario/scenario_file.hpp"
 #include "support/testing.hpp"
 
 namespace coppice::test {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coppice/app/detail/curve.hpp"
-#include "coppice/app/detail/expression.hpp"
-#include "coppice/app/detail/scenario_file.hpp"
-#include "coppice/app/detail/toml_text.hpp"
+#include "coppice/app/scenario/curve.hpp"
+#include "coppice/app/scenario/expression.hpp"
+#include "coppice/app/scenario/scenario_file.hpp"
+#include "coppice/app/scenario/toml_text.hpp"
 #include "coppice/io/image/orientation.hpp"
 #include "coppice/io/image_file.hpp"
 #include "coppice/io/npy_file.hpp"

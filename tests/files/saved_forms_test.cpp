@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "coppice/app/detail/curve.hpp"
-#include "coppice/app/detail/scenario_file.hpp"
+#include "coppice/app/scenario/curve.hpp"
+#include "coppice/app/scenario/scenario_file.hpp"
 #include "coppice/io/voxel_file.hpp"
 #include "io/format_test.hpp"
 #include "io/image_files.hpp"

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "coppice/app/detail/curve.hpp"
+#include "coppice/app/scenario/curve.hpp"
 #include "coppice/io/voxel_file.hpp"
 #include "io/format_test.hpp"
 #include "io/image_files.hpp"

@@ -7,14 +7,14 @@
 #include <optional>
 #include <utility>
 
-#include "coppice/app/detail/exit_status.hpp"
-#include "coppice/app/detail/field_run.hpp"
-#include "coppice/app/detail/field_set.hpp"
-#include "coppice/app/detail/invocation.hpp"
-#include "coppice/app/detail/restart.hpp"
-#include "coppice/app/detail/scenario_file.hpp"
-#include "coppice/app/detail/schedule.hpp"
-#include "coppice/app/detail/stop_signals.hpp"
+#include "coppice/app/platform/exit_status.hpp"
+#include "coppice/app/platform/stop_signals.hpp"
+#include "coppice/app/run/field_run.hpp"
+#include "coppice/app/run/field_set.hpp"
+#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/run/restart.hpp"
+#include "coppice/app/run/schedule.hpp"
+#include "coppice/app/scenario/scenario_file.hpp"
 
 namespace coppice {
 namespace {

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <type_traits>
 
-#include "coppice/app/detail/setting.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/error.hpp"
 
 namespace coppice {

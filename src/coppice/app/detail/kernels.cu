@@ -1,7 +1,0 @@
-#include "coppice/app/detail/moment_terms.hpp"
-#include "coppice/device/detail/launch.cuh"
-#include "coppice/reduce/detail/sums.hpp"
-
-COPPICE_INSTANTIATE_KERNEL(coppice::detail::SumKernel<coppice::detail::CellTiles, coppice::detail::MomentTerms<float>>);
-COPPICE_INSTANTIATE_KERNEL(
-    coppice::detail::SumKernel<coppice::detail::CellTiles, coppice::detail::MomentTerms<double>>);
