@@ -6,10 +6,10 @@
 
 #include "coppice/app/app.hpp"
 #include "coppice/app/results/result_folder.hpp"
-#include "description.hpp"
-#include "flow_case.hpp"
-#include "layout.hpp"
-#include "simulation.hpp"
+#include "coppice/flow/results/description.hpp"
+#include "coppice/flow/run/layout.hpp"
+#include "coppice/flow/run/simulation.hpp"
+#include "coppice/flow/scenario/flow_case.hpp"
 
 namespace coppice::flow {
 namespace {

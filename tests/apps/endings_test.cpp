@@ -5,8 +5,8 @@
 #include <random>
 
 #include "apps/flow_runner.hpp"
-#include "flow/settling.hpp"
-#include "flow/statistics.hpp"
+#include "coppice/flow/estimates/settling.hpp"
+#include "coppice/flow/monitors/statistics.hpp"
 
 namespace coppice::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "flow/statistics.hpp"
+#include "coppice/flow/monitors/statistics.hpp"
 
 #include <cmath>
 #include <functional>

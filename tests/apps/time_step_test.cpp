@@ -6,7 +6,7 @@
 #include <random>
 
 #include "apps/flow_runner.hpp"
-#include "flow/pace.hpp"
+#include "coppice/flow/estimates/pace.hpp"
 
 namespace coppice::test {
 namespace {

@@ -1,0 +1,1 @@
+coppice_add_module(flow MODULES app lbm)

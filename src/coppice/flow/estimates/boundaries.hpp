@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/scenario/flow_case.hpp"
+
+namespace coppice::flow {
+
+/// What a face, a body or an opening prescribes, in one form for the estimates that concern them all.
+struct Boundary {
+  /// Over the boundary, from one time until another.
+  std::function<Range(const Formula<double>&, double from, double until)> sample;
+  Formula<Point> velocity;                  ///< For an opening, at its centre.
+  std::optional<Formula<double>> pressure;  ///< Reduced, if the problem says so.
+  bool absorbsSound = false;
+  lbm::HeatCondition heat;
+  int axis = 0;  ///< Along which a pressure on it drives the fluid.
+  std::optional<detail::Setting> entry;
+};
+
+/// They refer to `flowCase`. Bodies that prescribe nothing are left out.
+std::vector<Boundary> boundariesOf(const FlowCase& flowCase);
+
+/// That which the lattice starts with: without the fluid's weight and the boundaries' level, if those are kept off it.
+Formula<double> initialLatticePressure(const lbm::FlowProblem& problem);
+
+/// What the first boundary that sets the pressure has in its middle. The lattice bears only differences from it.
+std::function<double(double time)> pressureLevel(const FlowCase& flowCase);
+
+/// For each boundary that sets the pressure, what it has in its middle, less that level. They refer to `flowCase`.
+std::vector<std::function<double(double time)>> drivingPressures(const FlowCase& flowCase);
+
+/// Whether any boundary sets the pressure, and so holds the mean density.
+bool holdsPressure(const FlowCase& flowCase);
+
+double largestBoundarySpeed(const FlowCase& flowCase, double duration);
+
+}  // namespace coppice::flow

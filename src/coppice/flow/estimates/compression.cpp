@@ -1,0 +1,82 @@
+#include "coppice/flow/estimates/compression.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "coppice/flow/estimates/boundaries.hpp"
+#include "coppice/flow/estimates/drive.hpp"
+#include "coppice/flow/estimates/prescribed.hpp"
+
+namespace coppice::flow {
+namespace {
+
+using detail::Setting;
+
+constexpr double largestQuietCompression = 0.03;
+constexpr double impossibleCompression = 0.8;
+constexpr double largestQuietDrift = 0.02;
+
+std::string densityRemedy(const FlowCase& flowCase, double compression) {
+  const double step = flowCase.problem.timeStep * std::sqrt(largestDefaultCompression / compression);
+  return fmt::format("{} would keep that to about {:g}%", stepSetting(flowCase, step), 100 * largestDefaultCompression);
+}
+
+/// Of the prescribed pressures, as the lattice bears them.
+Setting keyOfLargestPressure(const Setting& scenario, const FlowCase& flowCase) {
+  const detail::Domain& domain = flowCase.domain;
+  const lbm::FlowProblem& problem = flowCase.problem;
+  std::pair largest{scenario["fluid"]["pressure"],
+                    sample(initialLatticePressure(problem), domain.grid.bounds(), domain, 0, 0).magnitude()};
+  for (const Boundary& boundary : boundariesOf(flowCase)) {
+    if (!boundary.pressure) continue;
+    const double pressure = boundary.sample(*boundary.pressure, 0, flowCase.timeAt(flowCase.steps)).magnitude();
+    if (pressure > largest.second) largest = {boundary.entry.value()["pressure"], pressure};
+  }
+  return largest.first;
+}
+
+}  // namespace
+
+double compressionBy(double pressure, const lbm::FlowProblem& problem) {
+  return 3 * pressure / problem.density * std::pow(problem.timeStep / problem.grid.spacing, 2);
+}
+
+void checkCompression(const Setting& scenario, const FlowCase& flowCase, const Log& log) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  const Drive drive = estimateDrive(flowCase, flowCase.timeAt(flowCase.steps));
+  const double prescribed = compressionBy(drive.prescribedPressure, problem);
+  const double expected = compressionBy(drive.pressure, problem);
+
+  if (prescribed > largestQuietCompression) {
+    const Setting key = keyOfLargestPressure(scenario, flowCase);
+    const std::string statement = fmt::format(
+        "reaches {:.3g} Pa from the other pressures, which changes the density on the lattice by {:.3g}%; {}",
+        drive.prescribedPressure, 100 * prescribed, densityRemedy(flowCase, expected));
+    if (prescribed > impossibleCompression) key.refuse(statement);
+    log.warning(key.about(statement));
+  } else if (expected > largestQuietCompression) {
+    log.warning(scenario["method"]
+                    .oneOf({"lattice_velocity", "relaxation_time", "time_step"})
+                    .about(fmt::format("lets the pressure that this flow needs change the density by about {:.3g}%; {}",
+                                       100 * expected, densityRemedy(flowCase, expected))));
+  }
+}
+
+void warnOfDensityDrift(const FlowCase& flowCase, double drift, const Log& log) {
+  if (std::abs(drift) <= largestQuietDrift) return;
+  const bool open = holdsPressure(flowCase);
+  // The run may have ended before the mean pressure rose to half of the drop.
+  const double expected =
+      compressionBy(estimateDrive(flowCase, flowCase.timeAt(flowCase.steps)).pressure / 2, flowCase.problem);
+  log.warning(fmt::format(
+      "the mean density has changed by {:+.3g}% since the start, so the results are not those of an incompressible "
+      "flow; {}",
+      100 * drift,
+      open ? densityRemedy(flowCase, std::max(std::abs(drift), expected))
+           : R"(a face of type "outflow" or "pressure" would hold it)"));
+}
+
+}  // namespace coppice::flow

@@ -1,0 +1,88 @@
+#include "coppice/flow/estimates/transients.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "coppice/flow/estimates/boundaries.hpp"
+#include "coppice/flow/estimates/drive.hpp"
+#include "coppice/flow/estimates/inlets.hpp"
+#include "coppice/flow/estimates/time_scales.hpp"
+
+namespace coppice::flow {
+namespace {
+
+double sizeOf(double value) { return std::abs(value); }
+double sizeOf(const Point& value) { return magnitude(value); }
+
+/// How far `formula` is from what `other` was at `time`.
+template <class Value>
+Formula<double> gap(const Formula<Value>& formula, const Formula<Value>& other, double time) {
+  return {[=](const Point& position, double t) { return sizeOf(formula(position, t) - other(position, time)); },
+          {formula.variesInSpace() || other.variesInSpace(), formula.variesInTime()}};
+}
+
+constexpr double rampCrossings = 4;
+
+enum class Start : std::uint8_t { unramped, rampedInflow, rampedPressure };
+
+/// A jump between an open boundary and the fluid before it makes the domain ring. A sliding wall makes no sound.
+Start startOf(const FlowCase& flowCase) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  constexpr double roundOff = 1e-9;
+  const Formula<double> initialPressure = initialLatticePressure(problem);
+  bool pressureJumps = false;
+  for (const Boundary& boundary : boundariesOf(flowCase)) {
+    // A ramp would scale a curve.
+    if (boundary.velocity.variesInTime() || boundary.pressure.value_or(0.0).variesInTime()) return Start::unramped;
+    if (!boundary.pressure || boundary.absorbsSound) continue;
+    pressureJumps |= boundary.sample(gap(*boundary.pressure, initialPressure, 0), 0, 0).mean >
+                     roundOff * boundary.sample(*boundary.pressure, 0, 0).magnitude();
+  }
+  // A ramp starts from rest, which is a jump too if the fluid moves.
+  double suddenJump = 0;
+  double rampedJump = 0;
+  for (const Inlet& inlet : inletsOf(flowCase)) {
+    const auto crossing = [&](const Point& at, double time) { return dot(inlet.velocity(at, time), inlet.inward); };
+    const auto over = [&](const Formula<double>& formula) { return sample(formula, inlet.points, 0, 0); };
+    if (over({crossing, dependenceOf(inlet.velocity)}).magnitude() <= roundOff * over(speed(inlet.velocity)).most) {
+      continue;
+    }
+    suddenJump += over(gap(inlet.velocity, problem.initialVelocity, 0)).mean;
+    rampedJump += over(speed(problem.initialVelocity)).mean;
+  }
+  if (suddenJump > (1 + roundOff) * rampedJump) return Start::rampedInflow;
+  return pressureJumps && rampedJump == 0 ? Start::rampedPressure : Start::unramped;
+}
+
+}  // namespace
+
+double defaultRamp(const FlowCase& flowCase) {
+  if (startOf(flowCase) == Start::unramped) return 0;
+  return rampCrossings * soundCrossingSteps(flowCase.domain) * flowCase.problem.timeStep;
+}
+
+double longestStepForRamp(const FlowCase& flowCase, double duration) {
+  const Start start = startOf(flowCase);
+  if (start == Start::unramped || duration == 0) return std::numeric_limits<double>::infinity();
+  // The ramp delays the flow by half its length. It must end before the averages start, and where the run is too short
+  // for the flow to forget its start, the delay must be a small share of the run.
+  const double memory = std::min(5 * viscousTime(flowCase), flushingTime(flowCase, duration) / 2);
+  const double ramps = std::max(2.5, 25 * (1 - duration / memory));
+  return duration / (ramps * rampCrossings * soundCrossingSteps(flowCase.domain));
+}
+
+bool boundariesStayFrom(const FlowCase& flowCase, std::int64_t step, double tolerance) {
+  const double from = flowCase.timeAt(step);
+  const double end = flowCase.timeAt(flowCase.steps);
+  return std::ranges::all_of(boundariesOf(flowCase), [&](const Boundary& boundary) {
+    const auto stays = [&]<class Value>(const Formula<Value>& formula) {
+      return !formula.variesInTime() || boundary.sample(gap(formula, formula, from), from, end).most <=
+                                            tolerance * boundary.sample(gap(formula, Formula<Value>(), 0), 0, end).most;
+    };
+    return stays(boundary.velocity) && stays(boundary.pressure.value_or(0.0)) &&
+           stays(boundary.heat.temperature.value_or(0.0)) && stays(boundary.heat.flux.value_or(0.0));
+  });
+}
+
+}  // namespace coppice::flow

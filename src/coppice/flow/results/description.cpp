@@ -1,0 +1,141 @@
+#include "coppice/flow/results/description.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "coppice/app/run/run_description.hpp"
+#include "coppice/core/text.hpp"
+#include "coppice/flow/estimates/drive.hpp"
+#include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/run/layout.hpp"
+
+namespace coppice::flow {
+namespace {
+
+int chiefAxis(const Point& direction) {
+  return std::ranges::max({0, 1, 2}, {}, [&](int axis) { return std::abs(direction[axis]); });
+}
+
+std::string reynoldsText(const FlowCase& flowCase) {
+  const auto text = [&](double velocity, double length, const std::string& what) {
+    return fmt::format("{:.4g} ({:.4g} m/s, {:.4g} m across {})", velocity * length / flowCase.problem.viscosity,
+                       velocity, length, what);
+  };
+  const double reference = flowCase.units.referenceVelocity;
+  if (!flowCase.openings.empty()) {
+    return text(reference, flowCase.openings.front().diameter, detail::inQuotes(flowCase.openings.front().name));
+  }
+  if (flowCase.bodies.empty()) {
+    return text(reference, widthAcross(flowCase.domain, chiefAxis(flowCase.wind.direction)), "the domain");
+  }
+  const BodyReference& body = flowCase.bodies.front();
+  const double velocity = body.velocity > 0 ? body.velocity : reference;
+  if (body.isVoxels() && flowCase.pores.size < body.length) return text(velocity, flowCase.pores.size, "a pore");
+  return text(velocity, body.length, detail::inQuotes(body.name));
+}
+
+void warn(const detail::Setting& method, const FlowCase& flowCase, const Log& log) {
+  constexpr double largestMachNumber = 0.3;
+  constexpr double largestRelaxationTime = 3;
+  const detail::Setting key = method.oneOf({"lattice_velocity", "relaxation_time", "time_step"});
+  if (flowCase.units.machNumber > largestMachNumber) {
+    log.warning(key.about(fmt::format(
+        "gives a lattice Mach number of {:.2g}; above {} the flow is inaccurate and may diverge, so lower it",
+        flowCase.units.machNumber, largestMachNumber)));
+  }
+  const double relaxationTime = flowCase.relaxationTimeOf(flowCase.refine.finestLevel);
+  if (relaxationTime > largestRelaxationTime) {
+    log.warning(key.about(fmt::format("gives a relaxation time of {:.3g}{}; far above 1 walls slip, so lower it",
+                                      relaxationTime, flowCase.refine.refines() ? " on the finest level" : "")));
+  }
+}
+
+/// A uniform inflow stands for open space, whose drag the domain's sides distort. A profile stands for a duct.
+void describeBlockage(const FlowCase& flowCase, const Log& log) {
+  constexpr double largestQuietBlockage = 0.15;
+  const int axis = chiefAxis(flowCase.wind.direction);
+  const lbm::Face& inlet = flowCase.problem.faces.at(2 * axis + (flowCase.wind.direction[axis] < 0 ? 1 : 0));
+  if (inlet.type != lbm::FaceType::velocity) return;
+  const BodyReference* widest = nullptr;
+  for (const BodyReference& body : flowCase.bodies) {
+    if (body.isHollow || body.isVoxels()) return;
+    if (widest == nullptr || body.blockage > widest->blockage) widest = &body;
+  }
+  if (widest == nullptr) return;
+  log.info(fmt::format("blockage ratio: {:.3g}% ({})", 100 * widest->blockage, detail::inQuotes(widest->name)));
+  if (widest->blockage <= largestQuietBlockage || inlet.velocity.variesInSpace()) return;
+  log.warning(widest->entry.about(fmt::format(
+      "has a blockage ratio of {:.3g}%, so its drag is well above that in open space; a wider domain would bring that "
+      "below the usual 5%",
+      100 * widest->blockage)));
+}
+
+/// A mesh's file does not say in which unit it is, and a wrong one often still gives a run.
+void describeMeshes(const FlowCase& flowCase, const Log& log) {
+  constexpr double fewestCells = 3;
+  constexpr double mostDomains = 5;
+  for (const BodyReference& body : flowCase.bodies) {
+    if (body.shapeKey.key() != "mesh") continue;
+    const Point size = body.bounds.max - body.bounds.min;
+    const double length = std::max({size.x, size.y, flowCase.domain.dimensions == 3 ? size.z : 0});
+    const double cells = std::ldexp(length / flowCase.domain.grid.spacing, flowCase.refine.finestLevel);
+    log.info(fmt::format("mesh {}: {} m, {:.0f} cells long", detail::inQuotes(body.name), detail::toText(body.bounds),
+                         cells));
+    if (cells < fewestCells) {
+      log.warning(body.shapeKey.about(fmt::format(
+          R"(is only {:.2g} cells long, too few to show its shape; check its "scale", or take a finer grid)", cells)));
+    } else if (const double domains = length / flowCase.domain.longestSide(); domains > mostDomains) {
+      log.warning(body.shapeKey.about(fmt::format(
+          "is {:.3g} times as long as the domain, which cuts it off; a body given in millimetres needs scale = 0.001",
+          domains)));
+    }
+  }
+}
+
+void describeHeat(const FlowCase& flowCase, const Log& log) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  if (!problem.heat) return;
+  const lbm::Heat& heat = *problem.heat;
+  log.info(fmt::format("Prandtl number: {:.4g}", problem.viscosity / heat.diffusivity));
+  const double buoyancy = std::abs(heat.expansion) * magnitude(heat.gravity) * flowCase.heat.difference;
+  if (buoyancy == 0) return;
+  const double height =
+      flowCase.heat.length.value_or(std::abs(dot(flowCase.domain.size(), heat.gravity)) / magnitude(heat.gravity));
+  log.info(fmt::format("Rayleigh number: {:.4g} ({:.4g} K over {:.4g} m)",
+                       buoyancy * std::pow(height, 3) / (problem.viscosity * heat.diffusivity),
+                       flowCase.heat.difference, height));
+}
+
+}  // namespace
+
+void describe(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& plan) {
+  const Log& log = invocation.log;
+  const lbm::FlowProblem& problem = flowCase.problem;
+  detail::describeRun(invocation, flowCase.domain, plan.forest,
+                      {.bytes = plan.bytes,
+                       .steps = flowCase.steps,
+                       .timeStep = problem.timeStep,
+                       .aboutCells = fmt::format(", {} of them fluid", plan.fluidCells),
+                       .work = plan.work});
+  if (flowCase.refine.refines()) detail::describeLevels(invocation, flowCase.domain, flowCase.refine, levelsOf(plan));
+  log.info("Reynolds number: " + reynoldsText(flowCase));
+  log.info(fmt::format("Mach number: {:.3g} on the lattice", flowCase.units.machNumber));
+  const int finest = flowCase.refine.finestLevel;
+  log.info(fmt::format(
+      "relaxation time: {:.8g}{}", problem.relaxationTime(),
+      finest > 0 ? fmt::format(", and {:.8g} on level {}", flowCase.relaxationTimeOf(finest), finest) : ""));
+  const detail::Setting method = invocation.scenario["method"];
+  log.info(fmt::format("method: {} on {} in {}", method["collision"].text(), method["lattice"].text(),
+                       method["precision"].text()));
+  warn(method, flowCase, log);
+}
+
+void describeSetUp(const FlowCase& flowCase, const Log& log) {
+  describeHeat(flowCase, log);
+  describeMeshes(flowCase, log);
+  describeBlockage(flowCase, log);
+}
+
+}  // namespace coppice::flow

@@ -1,0 +1,128 @@
+#include "coppice/flow/results/field_output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "coppice/geometry/detail/boxes.hpp"
+#include "coppice/io/preview.hpp"
+
+namespace coppice::flow {
+namespace {
+
+using lbm::Quantity;
+
+CellData rankField(std::int32_t rank) {
+  const auto read = [rank](int /*block*/, const CellInterval& /*cells*/, std::span<std::byte> values) {
+    for (std::size_t at = 0; at < values.size(); at += sizeof(rank)) std::memcpy(&values[at], &rank, sizeof(rank));
+  };
+  return {.type = ElementType::int32, .read = read, .absent = -1};
+}
+
+struct NamedQuantity {
+  std::string_view name;
+  Quantity quantity;
+  int components;
+  std::string_view unit;
+};
+
+constexpr std::array<NamedQuantity, 8> quantities{{{"velocity", Quantity::velocity, 3, "m/s"},
+                                                   {"pressure", Quantity::pressure, 1, "Pa"},
+                                                   {"temperature", Quantity::temperature, 1, "K"},
+                                                   {"vorticity", Quantity::vorticity, 3, "1/s"},
+                                                   {"q_criterion", Quantity::qCriterion, 1, "1/s²"},
+                                                   {"average_velocity", Quantity::averageVelocity, 3, "m/s"},
+                                                   {"average_pressure", Quantity::averagePressure, 1, "Pa"},
+                                                   {"solid", Quantity::solid, 1, ""}}};
+
+/// The bodies with their wakes along the wind, and a Q that is a share of (speed / width)², by the widest.
+detail::ViewOffer::Vortices usualVortices(const FlowCase& flowCase) {
+  const BoundingBox domain = flowCase.domain.grid.bounds();
+  BoundingBox box = detail::emptyBox;
+  double width = 0;
+  for (const BodyReference& body : flowCase.bodies) {
+    if (body.isHollow || body.isVoxels()) continue;
+    const Point margin = Point{0.75, 0.75, 0.75} * body.length;
+    const BoundingBox around{body.bounds.min - margin, body.bounds.max + margin};
+    const Point wake = 5 * body.length * flowCase.wind.direction;
+    box = detail::joined(detail::joined(box, around), {around.min + wake, around.max + wake});
+    width = std::max(width, body.length);
+  }
+  if (width == 0) {
+    const Point size = flowCase.domain.size();
+    box = domain;
+    width = std::min({size.x, size.y, size.z}) / 4;
+  }
+  // In turbulent flow, each finer grid brings smaller and faster vortices, which would hide all else.
+  const double cells = std::ldexp(width / flowCase.domain.grid.spacing, flowCase.resolvingLevel);
+  const double share = flowCase.problem.smagorinskyConstant > 0 ? cells / 30 : 0.05;
+  const double threshold = share * std::pow(flowCase.units.referenceVelocity / width, 2);
+  return {detail::intersection(box, domain), threshold > 0 ? std::optional(threshold) : std::nullopt};
+}
+
+std::vector<detail::DrawnBody> surfacesOf(const FlowCase& flowCase, const BoundingBox& box) {
+  // Voxels have no triangles.
+  if (flowCase.hasVoxels()) return {};
+  // A few pixels, so that a sphere looks round.
+  const double edge = detail::lengthOf(box.max - box.min) / 250;
+  std::vector<detail::DrawnBody> bodies;
+  for (std::size_t i = 0; i < flowCase.bodies.size(); ++i) {
+    bodies.push_back({flowCase.problem.bodies[i].shape->triangles(box, edge), flowCase.bodies[i].isHollow});
+  }
+  return bodies;
+}
+
+}  // namespace
+
+detail::Words fieldNames() {
+  detail::Words names;
+  for (const NamedQuantity& quantity : quantities) names.emplace_back(quantity.name);
+  names.emplace_back("rank");
+  return names;
+}
+
+detail::ViewOffer viewOffer(const FlowCase& flowCase, detail::Words byDefault) {
+  const bool isFlat = flowCase.domain.dimensions == 2;
+  detail::ViewOffer offer{.byDefault = std::move(byDefault)};
+  for (const auto& [name, quantity, components, unit] : quantities) {
+    if (quantity == Quantity::temperature && !flowCase.problem.heat) continue;
+    offer.fields.push_back({std::string(name), components, std::string(unit)});
+    if (quantity == Quantity::vorticity && isFlat) offer.fields.back().shownComponent = 2;
+  }
+  offer.fields.push_back({"rank"});
+  if (flowCase.domain.grid.cells.z > 1) offer.vortices = usualVortices(flowCase);
+  return offer;
+}
+
+detail::FieldSource fieldSource(const FlowCase& flowCase, const Forest& forest, const lbm::Flow& flow,
+                                std::function<void()> prepare) {
+  const auto field = [&flow, rank = forest.communicator().rank()](const std::string& name) {
+    const auto* const found = std::ranges::find(quantities, name, &NamedQuantity::name);
+    CellData data = found == quantities.end() ? rankField(rank) : flow.cellData(found->quantity);
+    data.name = name;
+    return data;
+  };
+  return {.grid = flowCase.domain.grid,
+          .names = fieldNames(),
+          .refines = flowCase.refine.refines(),
+          .forest = [present = &forest]() -> const Forest& { return *present; },
+          .prepare = std::move(prepare),
+          .field = field,
+          .timeAt = [&flowCase](std::int64_t step) { return flowCase.timeAt(step); },
+          .hasBodies = !flowCase.bodies.empty(),
+          .surfaces = [&flowCase](const BoundingBox& box) { return surfacesOf(flowCase, box); }};
+}
+
+void writeSpeedPreview(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,
+                       const lbm::Flow& flow) {
+  const detail::Domain& domain = flowCase.domain;
+  writePreview(file, forest, domain.grid, flow.cellData(Quantity::velocity),
+               {.title = fmt::format("speed (m/s) at t = {:.4g} s", flowCase.timeAt(flow.stepCount())),
+                .normalAxis = domain.viewingAxis(),
+                .solid = flow.cellData(Quantity::solid)});
+}
+
+}  // namespace coppice::flow

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "coppice/app/results/field_views.hpp"
+#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/lbm/flow.hpp"
+
+namespace coppice::flow {
+
+/// What `output.fields` may name.
+detail::Words fieldNames();
+
+/// What extracts and pictures may show, once the bodies and the units are known.
+detail::ViewOffer viewOffer(const FlowCase& flowCase, detail::Words byDefault);
+
+/// All three must outlive it, and may change meanwhile.
+detail::FieldSource fieldSource(const FlowCase& flowCase, const Forest& forest, const lbm::Flow& flow,
+                                std::function<void()> prepare);
+
+/// A picture of the speed in the mid-plane. Collective.
+void writeSpeedPreview(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,
+                       const lbm::Flow& flow);
+
+}  // namespace coppice::flow

@@ -1,0 +1,154 @@
+#include "coppice/flow/results/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+#include "coppice/app/run/divergence.hpp"
+#include "coppice/app/run/run_description.hpp"
+#include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/estimates/time_scales.hpp"
+#include "coppice/flow/run/layout.hpp"
+
+namespace coppice::flow {
+namespace {
+
+using detail::Value;
+
+void summarizeHeat(const FlowCase& flowCase, const lbm::HeatFlows& flows, Value& summary) {
+  Value nusselt = Value::table();
+  Value watts = Value::table();
+  for (const HeatedWall& wall : heatedWalls(flowCase, flows)) {
+    if (wall.nusselt) nusselt.set(wall.name, *wall.nusselt);
+    watts.set(wall.name, wall.flow * flowCase.heat.capacityPerVolume / flowCase.domain.depth());
+  }
+  summary.set("mean_temperature", flows.meanTemperature);
+  summary.set("nusselt", nusselt);
+  if (flowCase.heat.capacityPerVolume > 0) summary.set("heat_flow", watts);
+}
+
+Value summarizeOpenings(const FlowCase& flowCase, const FinalState& state) {
+  Value openings = Value::table();
+  for (std::size_t index = 0; index < state.openings.size(); ++index) {
+    const lbm::OpeningState& opening = state.openings[index];
+    openings.set(flowCase.openings[index].name,
+                 Value::table({{"flow", opening.flow / flowCase.domain.depth()}, {"pressure", opening.pressure}}));
+  }
+  return openings;
+}
+
+Value toValue(const Statistics& statistics, ForceRecord::Trend trend) {
+  return Value::table({{"mean", statistics.mean},
+                       {"min", statistics.min},
+                       {"max", statistics.max},
+                       {"uncertainty", statistics.uncertainty},
+                       {"settled", trend == ForceRecord::Trend::settled}});
+}
+
+Value summarizeBody(const FlowCase& flowCase, std::size_t body, double coarseCells, const FinalState& state,
+                    const ForceRecord& forces) {
+  const detail::Domain& domain = flowCase.domain;
+  const lbm::BodyLoad& load = state.loads.at(body);
+  const Coefficients last = coefficientsOf(flowCase, body, load);
+  const auto averages = state.divergence ? std::nullopt : forces.summary(body);
+  return Value::table(
+      {{"volume", coarseCells * std::pow(domain.grid.spacing, domain.dimensions)},
+       {"force", Value::vector(load.force / domain.depth())},
+       {"torque", Value::vector(load.torque / domain.depth())},
+       {"drag_coefficient", last.drag},
+       {"lift_coefficient", last.lift},
+       {"drag", averages ? toValue(averages->drag, averages->trend) : Value()},
+       {"lift", averages ? toValue(averages->lift, averages->trend) : Value()},
+       {"strouhal", averages && averages->strouhal ? Value(*averages->strouhal) : Value()},
+       {"blockage_ratio", flowCase.bodies[body].isHollow ? Value() : Value(flowCase.bodies[body].blockage)}});
+}
+
+std::string dragText(const FlowCase& flowCase, std::size_t body, const FinalState& state, const ForceRecord& forces) {
+  const detail::Domain& domain = flowCase.domain;
+  const lbm::BodyLoad& load = state.loads.at(body);
+  const std::string& name = flowCase.bodies.at(body).name;
+  const Point force = load.force / domain.depth();
+  const char* const unit = domain.dimensions == 2 ? "N/m" : "N";
+  if (flowCase.bodies[body].velocity == 0) {
+    const std::array components{force.x, force.y, force.z};
+    return fmt::format("force on {}: ({:.4g}) {}", name,
+                       fmt::join(std::span(components).first(domain.dimensions), ", "), unit);
+  }
+  std::string text = fmt::format("drag on {}: {:.4g} {}", name, dot(force, flowCase.wind.direction), unit);
+  const auto averages = forces.summary(body);
+  if (!averages) return text;
+  text += fmt::format(", coefficient {:.4g}", coefficientsOf(flowCase, body, load).drag);
+  if (state.step <= flowCase.averageFromStep) return text;
+  const double uncertainty = averages->drag.uncertainty;
+  return text + fmt::format(" at the end; mean coefficient {:.4g}{} since {:.4g} s{}", averages->drag.mean,
+                            std::isfinite(uncertainty) ? fmt::format(" ± {:.2g}", uncertainty) : "",
+                            flowCase.timeAt(flowCase.averageFromStep),
+                            averages->trend == ForceRecord::Trend::settled ? "" : ", not settled");
+}
+
+/// Of the first body whose force has a trend. A run that ended as steady is judged by its last state.
+void warnOfTrend(const FlowCase& flowCase, const FinalState& state, const ForceRecord& forces, const Log& log) {
+  // Nobody expects means of a trial that ends before the sound has crossed the domain.
+  if (state.converged.value_or(false) || static_cast<double>(state.step) < soundCrossingSteps(flowCase.domain)) return;
+  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
+    const auto averages = forces.summary(body);
+    if (!averages || averages->trend == ForceRecord::Trend::settled) continue;
+    log.warning(fmt::format(
+        R"(the force on {} has not settled: {} since {:.4g} s, so its mean is not yet that of the developed flow. )"
+        R"(For that, run longer, with a later "run.average_from")",
+        detail::inQuotes(flowCase.bodies[body].name),
+        averages->trend == ForceRecord::Trend::grows ? "its swings have kept growing" : "it has kept drifting",
+        flowCase.timeAt(flowCase.averageFromStep)));
+    return;
+  }
+}
+
+}  // namespace
+
+Value summarize(const FlowCase& flowCase, const lbm::FlowPlan& plan, const FinalState& state,
+                const ForceRecord& forces) {
+  const detail::Domain& domain = flowCase.domain;
+  const std::int64_t cells = detail::leafCellCount(plan.forest);
+  Value summary = Value::table({{"time", flowCase.timeAt(state.step)},
+                                {"cells", cells},
+                                {"fluid_cells", plan.fluidCells},
+                                {"cell_updates", std::int64_t{std::llround(state.cellUpdates)}},
+                                {"bytes_per_cell", static_cast<double>(state.bytes) / static_cast<double>(cells)},
+                                {"mass", state.totals.mass / domain.depth()},
+                                {"kinetic_energy", state.totals.kineticEnergy / domain.depth()},
+                                {"mean_velocity", Value::vector(state.totals.meanVelocity)},
+                                {"digest", state.digest}});
+  if (flowCase.refine.refines()) summary.set("levels", detail::summarizeLevels(domain, levelsOf(plan)));
+  if (const auto& divergence = state.divergence) {
+    summary.set("divergence", detail::divergenceSummary(domain, divergence->step, divergence->cell));
+  }
+  if (state.converged) summary.set("converged", *state.converged);
+  if (state.seepage) summarizeSeepage(*state.seepage, summary);
+  if (state.heat) summarizeHeat(flowCase, *state.heat, summary);
+  if (!state.openings.empty()) summary.set("openings", summarizeOpenings(flowCase, state));
+  Value& bodies = summary.set("bodies", Value::table());
+  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
+    bodies.set(flowCase.bodies[body].name, summarizeBody(flowCase, body, plan.bodyVolumes.at(body), state, forces));
+  }
+  return summary;
+}
+
+void announceResults(const FlowCase& flowCase, const FinalState& state, const ForceRecord& forces, const Log& log) {
+  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) log.info(dragText(flowCase, body, state, forces));
+  warnOfTrend(flowCase, state, forces, log);
+  for (std::size_t index = 0; index < state.openings.size(); ++index) {
+    log.info(fmt::format("flow in at {}: {:.4g} {}, at {:.7g} Pa", flowCase.openings[index].name,
+                         state.openings[index].flow / flowCase.domain.depth(),
+                         flowCase.domain.dimensions == 2 ? "m²/s" : "m³/s", state.openings[index].pressure));
+  }
+  for (const HeatedWall& wall : state.heat ? heatedWalls(flowCase, *state.heat) : std::vector<HeatedWall>{}) {
+    if (wall.nusselt && std::isfinite(*wall.nusselt))
+      log.info(fmt::format("Nusselt number of {}: {:.5g}", wall.name, *wall.nusselt));
+  }
+  if (state.seepage) announceSeepage(flowCase, *state.seepage, state.converged.value_or(true), log);
+}
+
+}  // namespace coppice::flow

@@ -1,0 +1,220 @@
+#include "coppice/flow/results/surface_output.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/forest/detail/leaf_at.hpp"
+#include "coppice/geometry/detail/boxes.hpp"
+#include "coppice/io/surface_file.hpp"
+
+namespace coppice::flow {
+namespace {
+
+using lbm::SurfaceSample;
+using Triangle = std::array<std::int32_t, 3>;
+
+/// A weighted sum of samples.
+struct Load {
+  double weight = 0;
+  double pressure = 0;
+  Point shearStress;
+
+  void add(double share, double otherPressure, const Point& otherStress) {
+    weight += share;
+    pressure += share * otherPressure;
+    shearStress += share * otherStress;
+  }
+};
+
+struct Facet {
+  Facet(const TriangleMesh& mesh, const Triangle& triangle) {
+    const Point& a = mesh.vertices[triangle[0]];
+    const Point& b = mesh.vertices[triangle[1]];
+    const Point& c = mesh.vertices[triangle[2]];
+    center = (a + b + c) / 3.0;
+    area = magnitude(cross(b - a, c - a)) / 2;
+    normal = cross(b - a, c - a) / (2 * area);
+  }
+
+  /// Whether it has an area, and does not lie in a face of the domain.
+  bool canBeWet(const Grid& grid) const {
+    const BoundingBox box = grid.bounds();
+    const Point gap = componentMin(center - box.min, box.max - center);
+    return area > 0 && std::min({gap.x, gap.y, gap.z}) > 1e-6 * grid.spacing;
+  }
+
+  Point center;
+  Point normal;
+  double area = 0;
+};
+
+/// The samples in cubic bins as wide as their reach, so that those near a point are in 27 bins.
+class SampleBins {
+ public:
+  SampleBins(const Grid& grid, std::span<const SurfaceSample> samples)
+      : origin_(grid.origin), reach_(1.5 * grid.spacing), all_(grid.interval().grown(4)) {
+    for (const SurfaceSample& sample : samples) bins_[all_.indexOf(binOf(sample.position))].push_back(&sample);
+  }
+
+  /// On the front and the back of a facet, from the samples that face the same way.
+  std::array<Load, 2> loadsOn(const Facet& facet, int body) const {
+    std::array<Load, 2> sides;
+    const Cell middle = binOf(facet.center);
+    CellInterval{middle, middle}.grown(1).forEach([&](const Cell& bin) {
+      const auto found = bins_.find(all_.indexOf(bin));
+      if (found == bins_.end()) return;
+      for (const SurfaceSample* sample : found->second) {
+        const double nearness = 1 - magnitude(sample->position - facet.center) / reach_;
+        const double alignment = dot(sample->normal, facet.normal);
+        if (sample->body != body || nearness <= 0) continue;
+        sides.at(alignment > 0 ? 0 : 1).add(std::pow(nearness * alignment, 2), sample->pressure, sample->shearStress);
+      }
+    });
+    return sides;
+  }
+
+ private:
+  Cell binOf(const Point& point) const {
+    const Point place = (point - origin_) / reach_;
+    return Point{std::floor(place.x), std::floor(place.y), std::floor(place.z)}.as<std::int64_t>();
+  }
+
+  Point origin_;
+  double reach_;
+  CellInterval all_;
+  std::unordered_map<std::int64_t, std::vector<const SurfaceSample*>> bins_;
+};
+
+/// Near an edge or in a thin part, the samples of the far side reach a facet's back. The part itself lies there.
+void dropCoveredSide(const Shape& shape, const Facet& facet, double spacing, std::array<Load, 2>& sides) {
+  const auto isCovered = [&](double direction) {
+    const Point step = direction * spacing * facet.normal;
+    return shape.firstHit(facet.center + 1e-3 * step, facet.center + 2.0 * step).has_value();
+  };
+  if (sides[0].weight == 0 || sides[1].weight == 0) return;
+  const std::size_t weaker = sides[0].weight < sides[1].weight ? 0 : 1;
+  const bool frontCovered = isCovered(1);
+  if (frontCovered != isCovered(-1)) {
+    sides.at(frontCovered ? 0 : 1) = {};
+  } else if (frontCovered || sides.at(weaker).weight < 0.2 * sides.at(1 - weaker).weight) {
+    sides.at(weaker) = {};
+  }
+}
+
+class WetSurface {
+ public:
+  /// The part of a body within `clip` that lies in the leaves of a level.
+  void addBody(const FlowCase& flowCase, const Forest& forest, int level, int body, const BoundingBox& clip,
+               const SampleBins& bins) {
+    const Grid& coarsest = flowCase.domain.grid;
+    const Grid grid = gridOfLevel(coarsest, level);
+    const Shape& shape = *flowCase.problem.bodies.at(body).shape;
+    const TriangleMesh whole = shape.triangles(clip, grid.spacing);
+    std::vector<std::array<std::int32_t, 2>> copies(whole.vertices.size(), {-1, -1});
+    for (const Triangle& triangle : whole.triangles) {
+      const Facet facet(whole, triangle);
+      if (!facet.canBeWet(grid) || detail::leafAt(forest.trees(), coarsest, facet.center).level != level) continue;
+      std::array<Load, 2> sides = bins.loadsOn(facet, body);
+      dropCoveredSide(shape, facet, grid.spacing, sides);
+      const double lift = sides[0].weight > 0 && sides[1].weight > 0 ? 0.01 * grid.spacing : 0;
+      for (int side = 0; side < 2; ++side) {
+        const Load& load = sides.at(side);
+        if (load.weight == 0) continue;
+        Triangle& wet = mesh_.triangles.emplace_back(triangle);
+        if (side == 1) std::swap(wet[1], wet[2]);
+        for (std::int32_t& vertex : wet) {
+          std::int32_t& copy = copies[vertex].at(side);
+          if (copy < 0) copy = addVertex(whole.vertices[vertex] + (side == 0 ? lift : -lift) * facet.normal, body);
+          loads_[copy].add(facet.area, load.pressure / load.weight, load.shearStress / load.weight);
+          vertex = copy;
+        }
+      }
+    }
+  }
+
+  void write(const std::filesystem::path& file) const {
+    std::array arrays{SurfaceArray{.name = "pressure"}, SurfaceArray{.name = "wall_shear_stress", .components = 3},
+                      SurfaceArray{.name = "body", .values = bodies_}};
+    for (const Load& load : loads_) {
+      arrays[0].values.push_back(load.pressure / load.weight);
+      for (int axis = 0; axis < 3; ++axis) arrays[1].values.push_back(load.shearStress[axis] / load.weight);
+    }
+    writeSurface(file, mesh_, arrays);
+  }
+
+ private:
+  std::int32_t addVertex(const Point& position, int body) {
+    mesh_.vertices.push_back(position);
+    loads_.emplace_back();
+    bodies_.push_back(body);
+    return static_cast<std::int32_t>(loads_.size() - 1);
+  }
+
+  TriangleMesh mesh_;
+  std::vector<Load> loads_;  ///< For each vertex, as is `bodies_`.
+  std::vector<double> bodies_;
+};
+
+/// For each body, a box around the samples that it has on a level, so that the rest is not cut into triangles so small.
+std::vector<BoundingBox> clipsOf(const FlowCase& flowCase, const Forest& forest, int level,
+                                 std::span<const SurfaceSample> samples) {
+  const Grid& coarsest = flowCase.domain.grid;
+  const Grid grid = gridOfLevel(coarsest, level);
+  std::vector clips(flowCase.bodies.size(), level == 0 ? grid.bounds() : detail::emptyBox);
+  if (level == 0) return clips;
+  const Point reach = Point{4, 4, 4} * grid.spacing;
+  for (const SurfaceSample& sample : samples) {
+    if (detail::leafAt(forest.trees(), coarsest, sample.position).level != level) continue;
+    const BoundingBox around{sample.position - reach, sample.position + reach};
+    clips.at(sample.body) = detail::joined(clips.at(sample.body), detail::intersection(around, grid.bounds()));
+  }
+  return clips;
+}
+
+}  // namespace
+
+void writeSurfaceLoads(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,
+                       std::span<const SurfaceSample> samples) {
+  WetSurface surface;
+  for (int level = 0; level < forest.levels(); ++level) {
+    const SampleBins bins(gridOfLevel(flowCase.domain.grid, level), samples);
+    const std::vector<BoundingBox> clips = clipsOf(flowCase, forest, level, samples);
+    for (int body = 0; body < std::ssize(clips); ++body) {
+      if (!detail::isEmpty(clips[body])) surface.addBody(flowCase, forest, level, body, clips[body], bins);
+    }
+  }
+  surface.write(file);
+}
+
+double surfaceOutputBytes(const FlowCase& flowCase) {
+  // Measured: a triangle with its half of a vertex, in our lists, in VTK's and in the file's text.
+  constexpr double bytesPerTriangle = 250;
+  const Grid grid = gridOfLevel(flowCase.domain.grid, flowCase.resolvingLevel);
+  double triangles = 0;
+  for (const BodyReference& body : flowCase.bodies) {
+    const BoundingBox part = detail::intersection(body.bounds, body.tile);
+    const double edge = std::max(grid.spacing, detail::lengthOf(part.max - part.min) / 16);
+    const TriangleMesh coarse = body.outline->triangles(body.tile, edge);
+    const double cells =
+        coarse.area() / (flowCase.domain.dimensions == 2 ? flowCase.domain.depth() : grid.spacing) / grid.spacing;
+    triangles += std::max(static_cast<double>(coarse.triangles.size()), 3 * cells);
+  }
+  return bytesPerTriangle * triangles;
+}
+
+double wettedArea(const FlowCase& flowCase, std::size_t body) {
+  const Grid& grid = flowCase.domain.grid;
+  // A small sphere needs triangles smaller than the cells.
+  const BoundingBox bounds = flowCase.bodies.at(body).bounds;
+  const double edge = std::min(grid.spacing, detail::lengthOf(bounds.max - bounds.min) / 16);
+  const TriangleMesh mesh = flowCase.problem.bodies.at(body).shape->triangles(grid.bounds(), edge);
+  double area = 0;
+  for (const Triangle& triangle : mesh.triangles) {
+    if (const Facet facet(mesh, triangle); facet.canBeWet(grid)) area += facet.area;
+  }
+  return area;
+}
+
+}  // namespace coppice::flow

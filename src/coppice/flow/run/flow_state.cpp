@@ -1,0 +1,98 @@
+#include "coppice/flow/run/flow_state.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "coppice/app/platform/block_budget.hpp"
+#include "coppice/app/run/restart.hpp"
+#include "coppice/flow/results/seepage.hpp"
+
+namespace coppice::flow {
+
+FlowState::FlowState(const detail::Invocation& invocation, const FlowCase& flowCase, lbm::FlowPlan firstPlan)
+    : plan(std::move(firstPlan)),
+      flow(flowCase.problem, plan.forest, invocation.resources.device),
+      steady(flow, flowCase),
+      stepWatch(flow, flowCase),
+      forces(flowCase),
+      invocation_(&invocation),
+      case_(&flowCase),
+      regridSteps_(flowCase.refine.everySteps),
+      averageFromStep_(flowCase.averageFromStep) {
+  if (!flowCase.steady && isDrivenThrough(flowCase)) meanVelocities.emplace();
+  if (!invocation.restart) {
+    if (regridSteps_ > 0) adapt();
+    warnOfBodiesAcrossLevels();
+    return;
+  }
+  // A checkpoint holds the count only if the forest changes.
+  cellUpdates = static_cast<double>(plan.updatedCells) * static_cast<double>(invocation.restart->position().step);
+  invocation.restart->restore(registry());
+  if (std::exchange(averageFromStep_, flowCase.averageFromStep) == flowCase.averageFromStep) return;
+  forces = ForceRecord(flowCase);
+  flow.clearAverages();
+}
+
+void FlowState::warnOfBodiesAcrossLevels() {
+  for (const int body : flow.bodiesAcrossLevels()) {
+    if (!bodiesWarnedOf_.insert(body).second) continue;
+    invocation_->log.warning(fmt::format(
+        R"(the body {} crosses the border of two levels. Its force is less exact there, and a part thinner than a cell )"
+        R"(leaks; a [[refine]] entry with "near" keeps it on one level)",
+        detail::inQuotes(case_->bodies[body].name)));
+  }
+}
+
+bool FlowState::regridsNext() const {
+  return regridSteps_ > 0 && flow.stepCount() > 0 && flow.stepCount() % regridSteps_ == 0;
+}
+
+void FlowState::adapt() {
+  lbm::Regridding done = flow.adapt();
+  if (done.plan) plan = std::move(*done.plan);
+  warnOfBodiesAcrossLevels();
+  if (done.refusedSplits > 0 && !std::exchange(hasSpentBudget_, true)) {
+    detail::warnOfSpentBudget(*invocation_, flow.stepCount());
+  }
+}
+
+void FlowState::step() {
+  flow.step();
+  cellUpdates += static_cast<double>(plan.updatedCells);
+}
+
+std::string FlowState::digest() {
+  const StateRegistry all = registry();
+  const auto counts = [&](const std::string& name) { return !all.isRecord(name) && !name.starts_with("average_"); };
+  StateRegistry hashed(plan.forest);
+  for (const CellData& data : all.cellData()) {
+    if (counts(data.name)) hashed.add(data);
+  }
+  for (const detail::ListedData& data : all.listedData()) {
+    if (counts(data.name)) hashed.add(data);
+  }
+  for (const StateRegistry::Values& entry : all.values()) {
+    if (counts(entry.name)) hashed.add(entry.name, entry.read);
+  }
+  return hashed.digest();
+}
+
+StateRegistry FlowState::registry() {
+  constexpr auto record = StateRegistry::Role::record;
+  StateRegistry state(plan.forest);
+  // A body's file may have changed under the same name.
+  state.add(
+      "body_cells", [this] { return std::vector<double>(plan.bodyCells.begin(), plan.bodyCells.end()); }, {}, record);
+  flow.registerState(state);
+  steady.registerState(state);
+  if (case_->units.mayShortenStep) stepWatch.registerState(state);
+  forces.registerState(state);
+  if (meanVelocities) meanVelocities->registerState(state);
+  state.addNumber("initial_mass", initialMass, record);
+  state.addNumber("average_from_step", averageFromStep_, record);
+  if (regridSteps_ > 0) state.addNumber("cell_updates", cellUpdates, record);
+  return state;
+}
+
+}  // namespace coppice::flow

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "coppice/app/run/invocation.hpp"
+#include "coppice/flow/monitors/step_watch.hpp"
+#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/lbm/flow_plan.hpp"
+
+namespace coppice::flow {
+
+/// The files that only this app writes.
+detail::Words ownResults();
+
+/// Runs the flow and writes all its results, or gives up a default time step that proves too long. A flow that diverges
+/// otherwise leaves a summary and throws DivergenceError. Collective.
+std::optional<Retry> simulate(const detail::Invocation& invocation, const FlowCase& flowCase,
+                              const lbm::FlowPlan& plan);
+
+}  // namespace coppice::flow

@@ -1,0 +1,85 @@
+#include "coppice/flow/scenario/faces.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "coppice/flow/estimates/boundaries.hpp"
+#include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/scenario/heat.hpp"
+
+namespace coppice::flow {
+namespace {
+
+using detail::Setting;
+using detail::Value;
+using lbm::FaceType;
+
+lbm::Face readFace(const Setting& table, int dimensions) {
+  if (!table["type"].exists() && (table["temperature"].exists() || table["heat_flux"].exists())) {
+    table["type"].replace("wall");
+  }
+  table.allowOnly({"type", "velocity", "pressure", "temperature", "heat_flux"});
+  const std::string type = table["type"].choice({"wall", "velocity", "slip", "pressure", "outflow"});
+  const Setting velocity = table["velocity"];
+  const Setting pressure = table["pressure"];
+  const std::string unused = fmt::format(R"(has no meaning on a face of type "{}")", type);
+  if (velocity.exists() && type != "wall" && type != "velocity") velocity.refuse(unused);
+  if (pressure.exists() && type != "pressure") pressure.refuse(unused);
+  if (table["heat_flux"].exists() && type != "wall" && type != "slip") table["heat_flux"].refuse(unused);
+
+  if (type == "slip") return {.type = FaceType::slip};
+  if (type == "outflow") return {.type = FaceType::outflow};
+  if (type == "pressure") return {.type = FaceType::pressure, .pressure = pressure.orElse(0).formula()};
+  if (type == "wall") velocity.orElse(Value::vector(Cell{}, dimensions));
+  return {.type = type == "wall" ? FaceType::wall : FaceType::velocity, .velocity = velocity.vectorFormula(dimensions)};
+}
+
+}  // namespace
+
+void readFaces(const Setting& boundary, FlowCase& flowCase) {
+  for (const auto& [index, table] : detail::facesOf(boundary, flowCase.domain)) {
+    lbm::Face& face = flowCase.problem.faces.at(index);
+    face = readFace(table.orElse(Value::table({{"type", "wall"}})), flowCase.domain.dimensions);
+    face.heat = readHeatCondition(table, flowCase);
+    flowCase.faceEntries.at(index) = table;
+  }
+}
+
+void settleFaces(const Setting& boundary, const Log& log, FlowCase& flowCase) {
+  lbm::FlowProblem& problem = flowCase.problem;
+  const detail::Domain& domain = flowCase.domain;
+  const double duration = flowCase.timeAt(flowCase.steps);
+  std::vector<int> crossed;
+  for (int face = 0; face < 6; ++face) {
+    const Formula<Point>& velocity = problem.faces.at(face).velocity;
+    const BoundingBox region = faceRegion(domain, face);
+    const double normal = sample(component(velocity, face / 2), region, domain, 0, duration).magnitude();
+    constexpr double roundOff = 1e-9;
+    if (normal <= roundOff * sample(speed(velocity), region, domain, 0, duration).magnitude()) continue;
+    crossed.push_back(face);
+    if (problem.faces.at(face).type != FaceType::wall) continue;
+    boundary[detail::faceKeys.at(face)]["velocity"].refuse(fmt::format(
+        R"(has a component along {}, normal to the wall; a wall moves only along itself, and an inlet has type = "velocity")",
+        "xyz"[face / 2]));
+  }
+  const bool open = holdsPressure(flowCase);
+  if (!open && !flowCase.openings.empty()) {
+    log.warning(flowCase.openings.front().entry.about(
+        "lets fluid cross, but nothing holds the pressure, so the mass will drift; give an outlet pressure = 0"));
+  }
+  if (!open && !crossed.empty()) {
+    log.warning(boundary[detail::faceKeys.at(crossed.front())].about(
+        R"(lets fluid cross, but no face holds the pressure, so the mass will drift; an outlet has type = "outflow" or "pressure")"));
+  }
+  for (int face = 0; face < 6; ++face) {
+    FaceType& type = problem.faces.at(face).type;
+    if (type != FaceType::velocity) continue;
+    // Samples can miss a narrow jet, so they decide only where it would have no way out.
+    const Setting normal = boundary[detail::faceKeys.at(face)]["velocity"].items().at(face / 2);
+    if ((!open && crossed.empty()) || normal.formula().isZero()) type = FaceType::wall;
+  }
+}
+
+}  // namespace coppice::flow

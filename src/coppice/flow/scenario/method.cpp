@@ -1,0 +1,172 @@
+#include "coppice/flow/scenario/method.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+
+#include "coppice/app/run/restart.hpp"
+#include "coppice/flow/estimates/inlets.hpp"
+#include "coppice/flow/estimates/time_scales.hpp"
+#include "coppice/flow/results/seepage.hpp"
+#include "coppice/flow/scenario/faces.hpp"
+
+namespace coppice::flow {
+namespace {
+
+using detail::Setting;
+using lbm::CollisionModel;
+using lbm::Lattice;
+
+template <class Choice>
+Choice choose(const Setting& key, std::initializer_list<std::pair<std::string, Choice>> choices) {
+  detail::Words words;
+  for (const auto& choice : choices) words.push_back(choice.first);
+  return std::ranges::find(choices, key.choice(words), &std::pair<std::string, Choice>::first)->second;
+}
+
+Lattice readLattice(const Setting& key) {
+  return choose<Lattice>(key, {{"D3Q27", Lattice::d3q27}, {"D3Q19", Lattice::d3q19}, {"D2Q9", Lattice::d2q9}});
+}
+
+lbm::Precision readPrecision(const Setting& key) {
+  using lbm::Precision;
+  return choose<Precision>(key, {{"fp32", Precision::fp32}, {"fp64", Precision::fp64}, {"fp16", Precision::fp16}});
+}
+
+void readCollisionAndLattice(const Setting& method, bool porous, FlowCase& flowCase) {
+  lbm::FlowProblem& problem = flowCase.problem;
+  const Setting collision = method["collision"].orElse("auto");
+  const Setting lattice = method["lattice"];
+  if (collision.choice({"auto", "cumulant", "trt", "bgk", "mrt"}) == "auto") {
+    flowCase.isCollisionOpen = !porous && !lattice.exists() && !method["storage"].exists();
+    collision.replace(porous || (lattice.exists() && readLattice(lattice) == Lattice::d3q19) ? "trt" : "cumulant");
+  }
+  problem.collision = choose<CollisionModel>(collision, {{"cumulant", CollisionModel::cumulant},
+                                                         {"trt", CollisionModel::trt},
+                                                         {"bgk", CollisionModel::bgk},
+                                                         {"mrt", CollisionModel::mrt}});
+  const bool flat = flowCase.domain.dimensions == 2;
+  const char* const smallest = flat ? "D2Q9" : "D3Q19";
+  problem.lattice = readLattice(lattice.orElse(problem.usesPopulations() ? smallest : "D3Q27"));
+  if (problem.lattice == Lattice::d2q9 && !flat) {
+    lattice.refuse(R"(= "D2Q9" needs a 2-D run, whose vectors have two numbers)");
+  }
+  if (problem.usesPopulations()) return;
+  if (problem.lattice == Lattice::d3q19) {
+    lattice.refuse(R"(= "D3Q19" does not suit the collision "cumulant"; use "D3Q27", or "trt", "bgk" or "mrt")");
+  }
+  // One cell deep and periodic, D3Q27 is D2Q9.
+  problem.lattice = Lattice::d3q27;
+}
+
+/// Whether a stream from a face has room to pass the bodies.
+bool isOpenStream(const FlowCase& flowCase) {
+  return std::ranges::any_of(inletsOf(flowCase), [&](const Inlet& inlet) {
+    if (!inlet.face || inlet.flow.isZero()) return false;
+    constexpr double leastRoom = 0.8;
+    const std::vector<double> shares = obstacleShares(flowCase, *inlet.face / 2);
+    return shares.size() == flowCase.bodies.size() &&
+           1 - std::accumulate(shares.begin(), shares.end(), 0.0) > leastRoom;
+  });
+}
+
+/// The cumulant collision lets walls slip by an amount that depends on the time step. That shows where the viscosity
+/// rules a gap of few cells, and there TRT, which has no such error, is stable.
+bool suitsTrt(const FlowCase& flowCase) {
+  constexpr double mostCells = 24;
+  const lbm::FlowProblem& problem = flowCase.problem;
+  const double cellReynolds = flowCase.units.largestSpeed * problem.grid.spacing / problem.viscosity;
+  // Beyond half of that, TRT's pressure faces brake the fluid that enters through them.
+  const bool entersByPressure =
+      std::ranges::any_of(problem.faces, isOpen, &lbm::Face::type) && inletsOf(flowCase).empty();
+  const double largest = entersByPressure ? largestSafeForTrt / 2 : largestSafeForTrt;
+  double smallest = flowCase.pores.size;
+  for (const BodyReference& body : flowCase.bodies) {
+    for (int axis = 0; axis < flowCase.domain.dimensions; ++axis) {
+      smallest = std::min(smallest, body.bounds.max[axis] - body.bounds.min[axis]);
+    }
+  }
+  return cellReynolds > 0 && cellReynolds < largest && smallest <= mostCells * problem.grid.spacing &&
+         !isOpenStream(flowCase) && !flowCase.refine.refines() && problem.precision != lbm::Precision::fp16 &&
+         std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
+}
+
+}  // namespace
+
+std::optional<std::string> earlierChoice(const detail::Invocation& invocation, const char* key) {
+  const detail::Value* const method = invocation.restart ? invocation.restart->scenario().find("method") : nullptr;
+  const detail::Value* const choice = method != nullptr ? method->find(key) : nullptr;
+  const std::string* const name = choice != nullptr ? std::get_if<std::string>(&choice->scalar) : nullptr;
+  return name != nullptr ? std::optional(*name) : std::nullopt;
+}
+
+void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
+  using lbm::Storage;
+  using lbm::WallScheme;
+  lbm::FlowProblem& problem = flowCase.problem;
+  readCollisionAndLattice(method, porous, flowCase);
+  problem.reducedPressure = method["reduced_pressure"].orElse(true, false).flag();
+  if (method["precision"].exists()) problem.precision = readPrecision(method["precision"]);
+  problem.walls = choose<WallScheme>(method["walls"].orElse("interpolated"),
+                                     {{"interpolated", WallScheme::interpolated}, {"halfway", WallScheme::halfway}});
+  if (problem.collision == CollisionModel::trt || method["magic_number"].exists()) {
+    // 1/8 makes the flow between the flat sides of voxels exact.
+    problem.magicNumber = method["magic_number"].orElse(porous ? 0.125 : problem.magicNumber).positive();
+  }
+  problem.storage = choose<Storage>(method["storage"].orElse("auto"), {{"auto", Storage::automatic},
+                                                                       {"all_cells", Storage::allCells},
+                                                                       {"fluid_cells", Storage::fluidCells},
+                                                                       {"compact", Storage::compact}});
+  if (problem.storage == Storage::compact && problem.usesPopulations()) {
+    method["storage"].refuse(R"(= "compact" needs the collision "cumulant"; populations always have one copy)");
+  }
+  if (problem.storage == Storage::fluidCells && !problem.usesPopulations()) {
+    method["storage"].refuse(R"(= "fluid_cells" needs the collision "trt", "bgk" or "mrt")");
+  }
+}
+
+void settleCollision(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
+  flowCase.problem.expectedSpeed = flowCase.hasVoxels() ? 0 : flowCase.units.referenceVelocity;
+  if (!flowCase.isCollisionOpen) return;
+  const bool suits = suitsTrt(flowCase) && !attempt.isSturdy;
+  if (earlierChoice(invocation, "collision").value_or(suits ? "trt" : "cumulant") != "trt") return;
+  const Setting method = invocation.scenario["method"];
+  method["collision"].replace("trt");
+  method["lattice"].replace(flowCase.domain.dimensions == 2 ? "D2Q9" : "D3Q19");
+  readScheme(method, false, flowCase);
+  flowCase.hasSturdierMethod = !attempt.isFinal();
+}
+
+void choosePrecision(const Setting& method, const Log& log, FlowCase& flowCase) {
+  lbm::FlowProblem& problem = flowCase.problem;
+  // A velocity stalls where its gain in a step, the distance to its end over the settling time, is rounded away.
+  const double settlingSteps = viscousTime(flowCase) / problem.timeStep;
+  const double shortfall = settlingSteps * std::numeric_limits<float>::epsilon() / 4;
+  const double tolerated = flowCase.steady ? std::max(flowCase.steady->tolerance, 1e-3) : 5e-3;
+  const bool stalls = shortfall > tolerated && static_cast<double>(flowCase.steps) > settlingSteps &&
+                      problem.smagorinskyConstant == 0 && isDrivenThrough(flowCase);
+  const Setting key = method["precision"];
+  const bool isGiven = key.exists();
+  problem.precision = readPrecision(key.orElse(stalls ? "fp64" : "fp32"));
+  if (!stalls || (isGiven && problem.precision != lbm::Precision::fp32)) return;
+  const std::string fault = fmt::format(
+      "the flow settles so slowly that round-off in fp32 may stop it {:.2g}% short of its end", 100 * shortfall);
+  if (problem.precision == lbm::Precision::fp64) {
+    log.info(fmt::format("note: {}, so it runs in fp64", fault));
+  } else {
+    log.warning(key.about(fmt::format(R"(is too coarse: {}; use "fp64")", fault)));
+  }
+}
+
+double roundOffNoise(const lbm::FlowProblem& problem) {
+  constexpr double quanta = 30;
+  if (problem.precision == lbm::Precision::fp16) return quanta / (1 << 15);
+  return quanta * (problem.precision == lbm::Precision::fp64 ? std::numeric_limits<double>::epsilon()
+                                                             : std::numeric_limits<float>::epsilon());
+}
+
+}  // namespace coppice::flow
