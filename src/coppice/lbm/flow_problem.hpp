@@ -11,6 +11,9 @@
 #include "coppice/core/grid.hpp"
 #include "coppice/forest/refinement.hpp"
 #include "coppice/geometry/shape.hpp"
+#include "coppice/lbm/flow_method.hpp"
+#include "coppice/lbm/rheology.hpp"
+#include "coppice/lbm/wall_law.hpp"
 
 namespace coppice::lbm {
 
@@ -20,31 +23,6 @@ class OwnBoundary;
 class OpenBoundaries;
 struct Level;
 }  // namespace detail
-
-enum class Precision : std::uint8_t {
-  fp32,
-  fp64,
-  fp16  ///< Computes in fp32, and stores 16-bit fixed point. A cell that leaves its range counts as diverged.
-};
-
-/// `cumulant` runs on ten moments a cell, and the others on populations.
-enum class CollisionModel : std::uint8_t { cumulant, bgk, trt, mrt };
-
-/// `d2q9` is for a 2-D flow. The cumulant collision cannot take `d3q19`.
-enum class Lattice : std::uint8_t { d3q27, d3q19, d2q9 };
-
-/// Which cells have populations, and how many copies the moments have. It does not show in the results.
-enum class Storage : std::uint8_t {
-  automatic,  ///< `fluidCells` where much of the blocks is solid, and otherwise `allCells`.
-  allCells,
-  fluidCells,  ///< For populations.
-  compact      ///< For moments on a uniform grid: little more than one copy, in place of two.
-};
-
-enum class WallScheme : std::uint8_t {
-  interpolated,  ///< Bounce-back from where each link meets the surface.
-  halfway        ///< Bounce-back from the faces of solid cells.
-};
 
 /// What a face or a body does to the temperature. With neither, it is insulated, or lets the flow carry heat through.
 struct HeatCondition {
@@ -78,7 +56,7 @@ struct Body {
   std::shared_ptr<const Shape> shape;
   Point torqueCenter;
   Formula<Point> velocity;  ///< Of its surface, which slides along itself: a belt, or a spinning wheel.
-  bool wallModel = false;   ///< The shear stress on it follows the logarithmic law of the wall.
+  bool wallModel = false;   ///< The shear stress on it follows its `wallLaw`.
   HeatCondition heat;
   std::shared_ptr<const detail::OwnBoundary> ownBoundary;  ///< From plug_ins.hpp.
   /// Its torque takes each point of the wall at the periodic image that is nearest to this. Default: the domain's
@@ -87,6 +65,16 @@ struct Body {
   /// Of a vessel, all ends that have an opening, if their areas are known. The level of the pressure then acts through
   /// those: the cells' count of them is off by enough to drown the force of the flow.
   std::vector<OpenEnd> openEnds;
+  std::shared_ptr<const WallLaw> wallLaw;  ///< Default: Spalding's.
+};
+
+/// A region that the fluid passes through, and where it gains the acceleration a − ν u / K − C |u| u / 2.
+/// A cell has its share of that by volume, and zones that overlap add up.
+struct Zone {
+  std::shared_ptr<const Shape> shape;  ///< Null for the whole domain.
+  Point inversePermeability;           ///< 1 / K along each axis: Darcy's term.
+  Point inertialResistance;            ///< C along each axis: Forchheimer's.
+  Formula<Point> acceleration;
 };
 
 /// The vessels beyond an outlet: a resistance, and then a compliance that drains through a second one.
@@ -195,6 +183,9 @@ struct FlowProblem {
   /// compress it. The fluid then starts hydrostatic, and sound leaves through any face or opening that sets the
   /// pressure.
   bool reducedPressure = true;
+  /// With it, `viscosity` is only a typical one: for porous zones, wall laws, openings and the initial stress.
+  std::optional<Rheology> rheology;
+  std::vector<Zone> zones;
 
   Refinement refinement;                       ///< Not with `heat`. The grid and the time step are those of level 0.
   std::shared_ptr<const detail::Level> level;  ///< For `Flow` itself, which makes a problem for each level.

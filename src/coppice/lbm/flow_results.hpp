@@ -14,6 +14,7 @@ struct FlowTotals {
   double kineticEnergy = 0;  ///< Of ρu²/2.
   double dissipation = 0;    ///< Of 2ρνS:S, with the turbulence model's viscosity: a power.
   Point meanVelocity;        ///< Over the whole domain, with solids as zero.
+  double unyieldedVolume = 0;  ///< Of the fluid that is under less than its yield stress.
 };
 
 /// Over the fluid. The pressures are those that change the density on the lattice.
@@ -66,7 +67,9 @@ enum class Quantity : std::uint8_t {
   solid,
   temperature,
   averageVelocity,
-  averagePressure
+  averagePressure,
+  viscosity,  ///< Kinematic, with all models. In an unyielded cell, that of a relaxation time of 10⁶ steps.
+  shearRate   ///< √(2 S:S)
 };
 
 }  // namespace coppice::lbm

@@ -21,6 +21,14 @@ struct FaceFlows {
   double fluidVolume = 0;   ///< Of the whole domain.
 };
 
+/// What couplings prescribe for all cells of a level, covered ones too, in the problem's units. It adds to what the
+/// problem says.
+struct GivenInputs {
+  std::optional<ForestView<const float>> acceleration;
+  std::optional<ForestView<const float>> viscosity;
+  std::optional<ForestView<const float>> drag;  ///< The acceleration is minus this times the velocity.
+};
+
 /// One way to store and advance a flow. Each member does what that of `Flow` says.
 class Engine {
  public:
@@ -61,6 +69,8 @@ class LevelEngine : public TypedEngine<T> {
   /// Adds `perUnit` times a field's first component to each fluid cell's velocity, and keeps its density and stress.
   virtual void accelerate(const ForestField<T>& amounts, const Vector3<T>& perUnit) = 0;
 
+  /// Copies them. They hold until the next call, and the velocity that is read has half a step of their acceleration.
+  virtual void setInputs(const GivenInputs& /*inputs*/) {}
   void markFluid(const ForestView<double>& marks) final { cells()->markFluid(marks); }
 
   virtual void setCover(Cover cover) = 0;

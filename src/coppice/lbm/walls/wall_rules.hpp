@@ -35,7 +35,7 @@ enum class WallRule : std::uint8_t {
 };
 
 /// The wall's shear stress over that of a linear profile, against the eighth root of the Reynolds number u y / ν.
-struct WallLaw {
+struct WallLawTable {
   static constexpr int entries = 1024;
   static constexpr int entriesPerUnit = 64;
 };
@@ -201,8 +201,8 @@ COPPICE_KERNEL WallLayer<T> wallLayerOf(const WallView<T>& walls, const WallCell
   // A cell's velocity is the mean of a layer, however near to the wall its centre is.
   const T distance = std::max(static_cast<T>(wall.distance), T(0.5));
   // Roots and a table round alike on every device, and a logarithm does not.
-  const T place = std::min(sqrt(sqrt(sqrt(speed * distance / walls.viscosity))) * T(WallLaw::entriesPerUnit),
-                           T(WallLaw::entries - 2));
+  const T place = std::min(sqrt(sqrt(sqrt(speed * distance / walls.viscosity))) * T(WallLawTable::entriesPerUnit),
+                           T(WallLawTable::entries - 2));
   const int entry = static_cast<int>(place);
   const T gain = walls.law[entry] + (place - static_cast<T>(entry)) * (walls.law[entry + 1] - walls.law[entry]);
   return {along / speed, speed, gain * cell.inertia * walls.viscosity * speed / distance};

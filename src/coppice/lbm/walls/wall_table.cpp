@@ -187,9 +187,9 @@ std::vector<double> tabulateWallLaw() {
     const double x = karman * speed;
     return speed + std::exp(-karman * intercept) * (std::expm1(x) - x - x * x / 2 - x * x * x / 6);
   };
-  std::vector<double> gains(WallLaw::entries, 1);
-  for (int entry = 1; entry < WallLaw::entries; ++entry) {
-    const double reynolds = std::pow(static_cast<double>(entry) / WallLaw::entriesPerUnit, 8);
+  std::vector<double> gains(WallLawTable::entries, 1);
+  for (int entry = 1; entry < WallLawTable::entries; ++entry) {
+    const double reynolds = std::pow(static_cast<double>(entry) / WallLawTable::entriesPerUnit, 8);
     double low = 0;
     double high = 100;
     for (int halving = 0; halving < 64; ++halving) {
