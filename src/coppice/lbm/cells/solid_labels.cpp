@@ -24,10 +24,6 @@ std::vector<std::uint16_t> voxelize(const FlowProblem& problem, const CellInterv
   return labels;
 }
 
-CellInterval cellsTouching(const Grid& grid, const BoundingBox& box) {
-  return CellInterval{cellHolding(grid, box.min), cellHolding(grid, box.max)}.intersection(grid.interval());
-}
-
 std::vector<std::uint8_t> markNear(const FlowProblem& problem, const CellInterval& cells) {
   const Grid& grid = problem.grid;
   std::vector<std::uint8_t> near;
@@ -78,6 +74,10 @@ bool isInside(const Shape& shape, const Point& point, double spacing) {
   std::uint16_t label = 0;
   shape.voxelize(grid, grid.interval(), 1, {&label, 1});
   return label != 0;
+}
+
+CellInterval cellsTouching(const Grid& grid, const BoundingBox& box) {
+  return CellInterval{cellHolding(grid, box.min), cellHolding(grid, box.max)}.intersection(grid.interval());
 }
 
 CellInterval cellsNear(const Grid& grid, const Body& body) { return cellsTouching(grid, body.shape->bounds()); }

@@ -31,6 +31,8 @@ std::vector<std::uint8_t> nearSurfaces(const FlowProblem& problem, const CellInt
 /// Whether a shape would hold a cell of this spacing whose centre is `point`.
 bool isInside(const Shape& shape, const Point& point, double spacing);
 
+/// The cells of the domain that a box reaches.
+CellInterval cellsTouching(const Grid& grid, const BoundingBox& box);
 /// The cells of the domain whose centres may lie in a body.
 CellInterval cellsNear(const Grid& grid, const Body& body);
 
