@@ -9,13 +9,15 @@
 #include "coppice/flow/results/description.hpp"
 #include "coppice/flow/run/layout.hpp"
 #include "coppice/flow/run/simulation.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/scenario/flow_case_reader.hpp"
 
 namespace coppice::flow {
 namespace {
 
-std::optional<Retry> runOnce(const detail::Invocation& invocation, FlowCase flowCase, const Attempt& attempt) {
-  scheduleFlowCase(invocation, attempt, flowCase);
+std::optional<Retry> runOnce(const detail::Invocation& invocation, const FlowSetup& setup, const Attempt& attempt) {
+  const ScheduledFlow scheduled = scheduleFlow(invocation, setup, attempt);
+  FlowCase flowCase{scheduled, readFlowOutput(invocation, scheduled)};
+  finishReading(invocation, flowCase);
   detail::ResultFolder::check(invocation, ownResults());
   const lbm::FlowPlan plan = layOut(invocation, flowCase);
   describe(invocation, flowCase, plan);
@@ -25,10 +27,10 @@ std::optional<Retry> runOnce(const detail::Invocation& invocation, FlowCase flow
 
 /// A run whose defaults prove wrong starts again with better ones.
 void runFlow(detail::Invocation invocation) {
-  const FlowCase flowCase = readFlowCase(invocation);
+  const FlowSetup setup = readFlowSetup(invocation);
   const std::function<void()> forgetDefaults = invocation.scenario.mark();
   Attempt attempt;
-  while (const std::optional<Retry> retry = runOnce(invocation, flowCase, attempt)) {
+  while (const std::optional<Retry> retry = runOnce(invocation, setup, attempt)) {
     invocation.log.info(fmt::format(
         "note: {}, so the run starts again with {}", retry->cause,
         retry->needsSturdierMethod ? "a sturdier method" : fmt::format("a time step of {:.3g} s", retry->timeStep)));

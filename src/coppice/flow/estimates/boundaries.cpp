@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coppice/flow/scenario/faces.hpp"
-#include "coppice/flow/scenario/openings.hpp"
+#include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/lbm/faces/reduced_pressure.hpp"
 
 namespace coppice::flow {
@@ -29,8 +28,8 @@ lbm::FlowProblem reducedBoundaries(const lbm::FlowProblem& problem) {
       .problem;
 }
 
-Boundary faceBoundary(const FlowCase& flowCase, const lbm::Face& face, int index) {
-  const auto overFace = [&domain = flowCase.domain, index](const Formula<double>& formula, double from, double until) {
+Boundary faceBoundary(const FlowSetup& setup, const lbm::Face& face, int index) {
+  const auto overFace = [&domain = setup.domain, index](const Formula<double>& formula, double from, double until) {
     return sample(formula, faceRegion(domain, index), domain, from, until);
   };
   return {.sample = overFace,
@@ -39,20 +38,19 @@ Boundary faceBoundary(const FlowCase& flowCase, const lbm::Face& face, int index
           .absorbsSound = face.type == lbm::FaceType::outflow,
           .heat = face.heat,
           .axis = index / 2,
-          .entry = flowCase.faceEntries.at(index)};
+          .entry = setup.faceEntries.at(index)};
 }
 
 /// Where given pressures drive the flow, a Windkessel takes up nearly all of them. What is left to the fluid is about
 /// the dynamic pressure and the friction of the flow that its resistances let pass.
-Formula<double> expectedPressure(const FlowCase& flowCase, const lbm::FlowProblem& reduced, std::size_t index) {
+Formula<double> expectedPressure(const FlowSetup& setup, const lbm::FlowProblem& reduced, std::size_t index) {
   const lbm::Opening& opening = reduced.openings[index];
   const std::vector<lbm::detail::PressureHolder> holders = lbm::detail::pressureHoldersOf(reduced);
   if (!opening.windkessel || holders.empty()) return opening.value;
-  const OpeningReference& reference = flowCase.openings.at(index);
+  const OpeningReference& reference = setup.openings.at(index);
   const double perSpeed =
       (opening.windkessel->proximalResistance + opening.windkessel->distalResistance) * reference.area;
-  const double friction =
-      32 * flowCase.problem.viscosity * flowCase.domain.longestSide() / std::pow(reference.diameter, 2);
+  const double friction = 32 * setup.problem.viscosity * setup.domain.longestSide() / std::pow(reference.diameter, 2);
   return {[=, distal = opening.value, density = reduced.density](const Point& at, double time) {
             const double driving = lbm::detail::meanPressure(holders, time) - distal(at, time);
             const double speed = std::abs(driving) / perSpeed;
@@ -64,19 +62,19 @@ Formula<double> expectedPressure(const FlowCase& flowCase, const lbm::FlowProble
                                    })}};
 }
 
-Boundary openingBoundary(const FlowCase& flowCase, const lbm::FlowProblem& reduced, std::size_t index) {
+Boundary openingBoundary(const FlowSetup& setup, const lbm::FlowProblem& reduced, std::size_t index) {
   const lbm::Opening& opening = reduced.openings[index];
   Boundary boundary{.sample = overPoints({opening.center}),
                     .heat = {.temperature = opening.temperature},
-                    .entry = flowCase.openings.at(index).entry};
+                    .entry = setup.openings.at(index).entry};
   for (int axis = 1; axis < 3; ++axis) {
     if (std::abs(opening.normal[axis]) > std::abs(opening.normal[boundary.axis])) boundary.axis = axis;
   }
   if (opening.kind == lbm::Opening::Kind::pressure) {
-    boundary.pressure = expectedPressure(flowCase, reduced, index);
+    boundary.pressure = expectedPressure(setup, reduced, index);
     return boundary;
   }
-  const Point perFlow = peakSpeedPerFlow(flowCase, index) * opening.normal;
+  const Point perFlow = peakSpeedPerFlow(setup, index) * opening.normal;
   boundary.velocity = {
       [perFlow, flow = opening.value](const Point& at, double time) { return flow(at, time) * perFlow; },
       dependenceOf(opening.value)};
@@ -89,15 +87,15 @@ double middlePressure(const Boundary& boundary, double time) {
 
 }  // namespace
 
-std::vector<Boundary> boundariesOf(const FlowCase& flowCase) {
-  const lbm::FlowProblem& problem = flowCase.problem;
+std::vector<Boundary> boundariesOf(const FlowSetup& setup) {
+  const lbm::FlowProblem& problem = setup.problem;
   const lbm::FlowProblem reduced = reducedBoundaries(problem);
   std::vector<Boundary> boundaries;
   for (int face = 0; face < 6; ++face) {
-    if (!problem.periodic.at(face / 2)) boundaries.push_back(faceBoundary(flowCase, reduced.faces.at(face), face));
+    if (!problem.periodic.at(face / 2)) boundaries.push_back(faceBoundary(setup, reduced.faces.at(face), face));
   }
   for (std::size_t index = 0; index < problem.bodies.size(); ++index) {
-    const BodyReference& reference = flowCase.bodies.at(index);
+    const BodyReference& reference = setup.bodies.at(index);
     if (reference.surfacePoints.empty()) continue;
     boundaries.push_back({.sample = overPoints(reference.surfacePoints),
                           .velocity = problem.bodies[index].velocity,
@@ -105,7 +103,7 @@ std::vector<Boundary> boundariesOf(const FlowCase& flowCase) {
                           .entry = reference.entry});
   }
   for (std::size_t index = 0; index < problem.openings.size(); ++index) {
-    boundaries.push_back(openingBoundary(flowCase, reduced, index));
+    boundaries.push_back(openingBoundary(setup, reduced, index));
   }
   return boundaries;
 }
@@ -114,31 +112,31 @@ Formula<double> initialLatticePressure(const lbm::FlowProblem& problem) {
   return reducedBoundaries(problem).initialPressure;
 }
 
-std::function<double(double)> pressureLevel(const FlowCase& flowCase) {
-  for (const Boundary& boundary : boundariesOf(flowCase)) {
-    if (!boundary.pressure || !flowCase.problem.reducedPressure) continue;
+std::function<double(double)> pressureLevel(const FlowSetup& setup) {
+  for (const Boundary& boundary : boundariesOf(setup)) {
+    if (!boundary.pressure || !setup.problem.reducedPressure) continue;
     return [boundary](double time) { return middlePressure(boundary, time); };
   }
   return [](double /*time*/) { return 0.0; };
 }
 
-std::vector<std::function<double(double)>> drivingPressures(const FlowCase& flowCase) {
-  const std::function<double(double)> level = pressureLevel(flowCase);
+std::vector<std::function<double(double)>> drivingPressures(const FlowSetup& setup) {
+  const std::function<double(double)> level = pressureLevel(setup);
   std::vector<std::function<double(double)>> pressures;
-  for (const Boundary& boundary : boundariesOf(flowCase)) {
+  for (const Boundary& boundary : boundariesOf(setup)) {
     if (!boundary.pressure) continue;
     pressures.emplace_back([level, boundary](double time) { return middlePressure(boundary, time) - level(time); });
   }
   return pressures;
 }
 
-bool holdsPressure(const FlowCase& flowCase) {
-  return std::ranges::any_of(boundariesOf(flowCase), [](const Boundary& b) { return b.pressure.has_value(); });
+bool holdsPressure(const FlowSetup& setup) {
+  return std::ranges::any_of(boundariesOf(setup), [](const Boundary& b) { return b.pressure.has_value(); });
 }
 
-double largestBoundarySpeed(const FlowCase& flowCase, double duration) {
+double largestBoundarySpeed(const FlowSetup& setup, double duration) {
   double largest = 0;
-  for (const Boundary& boundary : boundariesOf(flowCase)) {
+  for (const Boundary& boundary : boundariesOf(setup)) {
     largest = std::max(largest, boundary.sample(speed(boundary.velocity), 0, duration).most);
   }
   return largest;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 
 namespace coppice::flow {
 
@@ -21,21 +21,21 @@ struct Boundary {
   std::optional<detail::Setting> entry;
 };
 
-/// They refer to `flowCase`. Bodies that prescribe nothing are left out.
-std::vector<Boundary> boundariesOf(const FlowCase& flowCase);
+/// They refer to `setup`. Bodies that prescribe nothing are left out.
+std::vector<Boundary> boundariesOf(const FlowSetup& setup);
 
 /// That which the lattice starts with: without the fluid's weight and the boundaries' level, if those are kept off it.
 Formula<double> initialLatticePressure(const lbm::FlowProblem& problem);
 
 /// What the first boundary that sets the pressure has in its middle. The lattice bears only differences from it.
-std::function<double(double time)> pressureLevel(const FlowCase& flowCase);
+std::function<double(double time)> pressureLevel(const FlowSetup& setup);
 
-/// For each boundary that sets the pressure, what it has in its middle, less that level. They refer to `flowCase`.
-std::vector<std::function<double(double time)>> drivingPressures(const FlowCase& flowCase);
+/// For each boundary that sets the pressure, what it has in its middle, less that level. They refer to `setup`.
+std::vector<std::function<double(double time)>> drivingPressures(const FlowSetup& setup);
 
 /// Whether any boundary sets the pressure, and so holds the mean density.
-bool holdsPressure(const FlowCase& flowCase);
+bool holdsPressure(const FlowSetup& setup);
 
-double largestBoundarySpeed(const FlowCase& flowCase, double duration);
+double largestBoundarySpeed(const FlowSetup& setup, double duration);
 
 }  // namespace coppice::flow

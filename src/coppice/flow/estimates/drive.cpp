@@ -7,23 +7,24 @@
 
 #include "coppice/flow/estimates/boundaries.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
+#include "coppice/flow/estimates/narrows.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/scenario/faces.hpp"
+#include "coppice/flow/estimates/temperatures.hpp"
 
 namespace coppice::flow {
 namespace {
 
 /// The lesser of a laminar channel's top speed and an inertial limit, for a force per mass along an axis.
-double speedAlong(int axis, double acceleration, const FlowCase& flowCase, bool keepsItsSpeed = false) {
-  const detail::Domain& domain = flowCase.domain;
-  const double width = std::min(widthAcross(domain, axis), flowCase.pores.size);
-  const double viscous = acceleration * width * width / (8 * flowCase.problem.viscosity);
+double speedAlong(int axis, double acceleration, const FlowSetup& setup, bool keepsItsSpeed = false) {
+  const detail::Domain& domain = setup.domain;
+  const double width = std::min(widthAcross(domain, axis), setup.pores.size);
+  const double viscous = acceleration * width * width / (8 * setup.problem.viscosity);
   // Fluid that passes once gains Bernoulli's speed. Fluid that circulates gains speed until turbulent friction holds
   // it, at about twenty times the friction velocity, or an obstacle with a drag coefficient of 1 does.
   const double bernoulli = std::sqrt(2 * acceleration * domain.size()[axis]);
   if (!(domain.periodic.at(axis) || keepsItsSpeed) || acceleration == 0) return std::min(viscous, bernoulli);
   double inertial = 20 * std::sqrt(acceleration * width / 2);
-  for (const double share : obstacleShares(flowCase, axis)) inertial = std::min(inertial, bernoulli / std::sqrt(share));
+  for (const double share : obstacleShares(setup, axis)) inertial = std::min(inertial, bernoulli / std::sqrt(share));
   return std::min(viscous, keepsItsSpeed ? std::max(bernoulli, inertial) : inertial);
 }
 
@@ -32,9 +33,9 @@ Range facePressure(const lbm::FlowProblem& problem, const detail::Domain& domain
 }
 
 /// All that the boundaries prescribe, less their level, and the axis along which that drives the fluid.
-std::pair<Range, int> boundaryPressures(const FlowCase& flowCase, double duration) {
-  const std::function<double(double)> level = pressureLevel(flowCase);
-  std::vector<Boundary> boundaries = boundariesOf(flowCase);
+std::pair<Range, int> boundaryPressures(const FlowSetup& setup, double duration) {
+  const std::function<double(double)> level = pressureLevel(setup);
+  std::vector<Boundary> boundaries = boundariesOf(setup);
   std::erase_if(boundaries, [](const Boundary& boundary) { return !boundary.pressure; });
   const bool levelVaries = !boundaries.empty() && boundaries.front().pressure.value().variesInTime();
   std::optional<Range> all;
@@ -54,11 +55,11 @@ std::pair<Range, int> boundaryPressures(const FlowCase& flowCase, double duratio
 
 /// The largest time integral of a difference between the boundaries' pressures. Over the density and the length, it
 /// bounds the mean speed of a fluid that starts from rest.
-double largestImpulse(const FlowCase& flowCase, double duration) {
+double largestImpulse(const FlowSetup& setup, double duration) {
   std::vector<double> times = sampleTimes(0, duration, 1024);
   std::ranges::sort(times);
   double largest = 0;
-  for (const auto& pressure : drivingPressures(flowCase)) {
+  for (const auto& pressure : drivingPressures(setup)) {
     double impulse = 0;
     for (std::size_t i = 1; i < times.size(); ++i) {
       const double time = (times[i - 1] + times[i]) / 2;
@@ -71,16 +72,16 @@ double largestImpulse(const FlowCase& flowCase, double duration) {
 
 /// The drop of pressure that takes a face's flow through the domain against the friction of the faces beside it:
 /// Poiseuille's 12 ρ ν U L / H² for each pair. A voxel sample adds Kozeny and Carman's resistance.
-double viscousDrop(const FlowCase& flowCase, int face, double duration) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const detail::Domain& domain = flowCase.domain;
+double viscousDrop(const FlowSetup& setup, int face, double duration) {
+  const lbm::FlowProblem& problem = setup.problem;
+  const detail::Domain& domain = setup.domain;
   const int axis = face / 2;
   const Formula<double> normal = component(problem.faces.at(face).velocity, axis);
   const Range range = sample(normal, faceRegion(domain, face), domain, 0, duration);
   // A mean over time would hide a pulse.
   const double speed = normal.variesInTime() ? range.magnitude() : std::abs(range.mean);
-  const bool porous = flowCase.hasVoxels();
-  double friction = porous ? 80 / (flowCase.pores.porosity * std::pow(flowCase.pores.size, 2)) : 0;
+  const bool porous = setup.hasVoxels();
+  double friction = porous ? 80 / (setup.pores.porosity * std::pow(setup.pores.size, 2)) : 0;
   for (int other = 0; other < 3; ++other) {
     if (other == axis) continue;
     // One wall alone bounds half of a channel that is twice as wide.
@@ -91,39 +92,38 @@ double viscousDrop(const FlowCase& flowCase, int face, double duration) {
 }
 
 /// The jet that a face's flow forms in the narrows, and the pressure that it takes.
-Drive driveOfNarrows(const FlowCase& flowCase, int face, double duration) {
-  const Narrows& narrows = flowCase.narrows.at(face);
+Drive driveOfNarrows(const FlowSetup& setup, int face, double duration) {
+  const Narrows& narrows = setup.narrows.at(face);
   if (narrows.least == narrows.atInlet) return {};
-  const std::vector<Inlet> inlets = inletsOf(flowCase);
+  const std::vector<Inlet> inlets = inletsOf(setup);
   const Inlet& inlet = *std::ranges::find(inlets, std::optional(face), &Inlet::face);
   constexpr double peakOverMean = 1.5;
   const double before = peakOverMean * sample(inlet.flow, inlet.points, 0, duration).magnitude() / inlet.area;
   const double jet = before * narrows.atInlet / narrows.least;
   // Poiseuille's friction in a slit as long as it is wide, beyond that of the section before it.
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const double gap =
-      widthAcross(flowCase.domain, face / 2) * std::pow(narrows.least, 1.0 / (flowCase.domain.dimensions - 1));
+  const lbm::FlowProblem& problem = setup.problem;
+  const double gap = widthAcross(setup.domain, face / 2) * std::pow(narrows.least, 1.0 / (setup.domain.dimensions - 1));
   const double friction = 8 * problem.viscosity * (jet - before) / gap;
   return {.speed = jet, .pressure = problem.density * (friction + (jet * jet - before * before) / 2)};
 }
 
 /// What the openings' flow rates need: the drop along a pipe as wide as the inlet and as long as the domain, and the
 /// dynamic pressure and the speed in outlets, which may be much narrower.
-Drive driveOfOpenings(const FlowCase& flowCase, double duration) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const detail::Domain& domain = flowCase.domain;
+Drive driveOfOpenings(const FlowSetup& setup, double duration) {
+  const lbm::FlowProblem& problem = setup.problem;
+  const detail::Domain& domain = setup.domain;
   double drop = 0;
   double flow = 0;
   double outletArea = 0;
   for (std::size_t index = 0; index < problem.openings.size(); ++index) {
     const lbm::Opening& opening = problem.openings[index];
     if (opening.kind == lbm::Opening::Kind::pressure) {
-      outletArea += flowCase.openings[index].area;
+      outletArea += setup.openings[index].area;
       continue;
     }
     const double rate = sample(opening.value, std::span(&opening.center, 1), 0, duration).magnitude();
     const double curvature =
-        2 * (domain.dimensions - 1) * rate * peakSpeedPerFlow(flowCase, index) / std::pow(opening.radius, 2);
+        2 * (domain.dimensions - 1) * rate * peakSpeedPerFlow(setup, index) / std::pow(opening.radius, 2);
     drop = std::max(drop, problem.density * problem.viscosity * curvature * domain.longestSide());
     flow += rate;
   }
@@ -133,15 +133,15 @@ Drive driveOfOpenings(const FlowCase& flowCase, double duration) {
 }
 
 /// Adds the free-fall speed, or the laminar one if that is less, and the weight of the warm fluid.
-void addBuoyancy(const FlowCase& flowCase, double duration, Drive& drive) {
-  const lbm::FlowProblem& problem = flowCase.problem;
+void addBuoyancy(const FlowSetup& setup, double duration, Drive& drive) {
+  const lbm::FlowProblem& problem = setup.problem;
   if (!problem.heat || problem.heat->expansion == 0) return;
-  const double expansion = problem.heat->expansion * estimateTemperatureSpread(flowCase, duration);
+  const double expansion = problem.heat->expansion * estimateTemperatureSpread(setup, duration);
   for (int axis = 0; axis < 3; ++axis) {
     const double acceleration = std::abs(expansion * problem.heat->gravity[axis]);
-    const double height = flowCase.domain.size()[axis];
+    const double height = setup.domain.size()[axis];
     drive.speed =
-        std::hypot(drive.speed, std::min(std::sqrt(acceleration * height), speedAlong(axis, acceleration, flowCase)));
+        std::hypot(drive.speed, std::min(std::sqrt(acceleration * height), speedAlong(axis, acceleration, setup)));
     if (!problem.periodic.at(axis)) drive.pressure += problem.density * acceleration * height / 4;
   }
 }
@@ -165,10 +165,10 @@ double widthAcross(const detail::Domain& domain, int axis) {
   return width;
 }
 
-Drive estimateDrive(const FlowCase& flowCase, double duration) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const detail::Domain& domain = flowCase.domain;
-  const auto [ofBoundaries, pressureAxis] = boundaryPressures(flowCase, duration);
+Drive estimateDrive(const FlowSetup& setup, double duration) {
+  const lbm::FlowProblem& problem = setup.problem;
+  const detail::Domain& domain = setup.domain;
+  const auto [ofBoundaries, pressureAxis] = boundaryPressures(setup, duration);
   const Range initial = sample(initialLatticePressure(problem), domain.grid.bounds(), domain, 0, 0);
   const double difference = ofBoundaries.width() > 0 ? ofBoundaries.width() : initial.width();
   const double prescribed = problem.reducedPressure
@@ -180,16 +180,16 @@ Drive estimateDrive(const FlowCase& flowCase, double duration) {
     const bool isHydrostatic = problem.reducedPressure && !domain.periodic.at(axis);
     double acceleration = isHydrostatic ? 0 : std::abs(problem.acceleration[axis]);
     if (!domain.periodic.at(axis)) drive.pressure = std::max(drive.pressure, problem.density * acceleration * length);
-    const double forced = speedAlong(axis, acceleration, flowCase);
+    const double forced = speedAlong(axis, acceleration, setup);
     if (axis == pressureAxis) acceleration += difference / (problem.density * length);
-    double speed = speedAlong(axis, acceleration, flowCase);
+    double speed = speedAlong(axis, acceleration, setup);
     // The faces keep a flow going; the initial state can only start one.
     if (ofBoundaries.width() == 0) speed = std::min(speed, forced + std::sqrt(2 * difference / problem.density));
     // Between two static pressures, the fluid enters a duct with the speed that it has, as if it circulated.
-    if (axis == pressureAxis && ofBoundaries.width() > 0 && ductWidth(flowCase)) {
-      speed = speedAlong(axis, acceleration, flowCase, true);
+    if (axis == pressureAxis && ofBoundaries.width() > 0 && ductWidth(setup)) {
+      speed = speedAlong(axis, acceleration, setup, true);
       // The peak of a profile is at most twice its mean.
-      const double gained = 2 * largestImpulse(flowCase, duration) / (problem.density * length);
+      const double gained = 2 * largestImpulse(setup, duration) / (problem.density * length);
       speed = gained > 0 ? std::min(speed, gained) : speed;
     }
     drive.speed = std::hypot(drive.speed, speed);
@@ -197,14 +197,14 @@ Drive estimateDrive(const FlowCase& flowCase, double duration) {
   double drop = 0;
   for (int face = 0; face < 6; ++face) {
     if (problem.faces.at(face).type != lbm::FaceType::velocity) continue;
-    const Drive jet = driveOfNarrows(flowCase, face, duration);
+    const Drive jet = driveOfNarrows(setup, face, duration);
     drive.speed = std::max(drive.speed, jet.speed);
-    drop = std::max(drop, viscousDrop(flowCase, face, duration) + jet.pressure);
+    drop = std::max(drop, viscousDrop(setup, face, duration) + jet.pressure);
   }
-  const Drive openings = driveOfOpenings(flowCase, duration);
+  const Drive openings = driveOfOpenings(setup, duration);
   drive.speed = std::max(drive.speed, openings.speed);
   drop = std::max(drop, openings.pressure);
-  addBuoyancy(flowCase, duration, drive);
+  addBuoyancy(setup, duration, drive);
   drive.pressure += drop;
   return drive;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 
 // What pushes a fluid: a body force, buoyancy, and differences of pressure, prescribed or needed by an inlet.
 namespace coppice::flow {
@@ -12,7 +12,7 @@ struct Drive {
 };
 
 /// Over the times from 0 to `duration`.
-Drive estimateDrive(const FlowCase& flowCase, double duration);
+Drive estimateDrive(const FlowSetup& setup, double duration);
 
 /// The force per volume at a time: the body force, and the drop of pressure between opposite open faces.
 /// It is zero along an axis on which fluid cannot pass through the domain.

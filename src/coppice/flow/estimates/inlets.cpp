@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 
 namespace coppice::flow {
 namespace {
 
-Inlet faceInlet(const FlowCase& flowCase, int face) {
-  const detail::Domain& domain = flowCase.domain;
+Inlet faceInlet(const FlowSetup& setup, int face) {
+  const detail::Domain& domain = setup.domain;
   Inlet inlet{.face = face,
               .area = product(domain.size()) / domain.size()[face / 2],
               .points = pointsIn(faceRegion(domain, face), domain),
-              .velocity = flowCase.problem.faces.at(face).velocity};
+              .velocity = setup.problem.faces.at(face).velocity};
   inlet.inward[face / 2] = face % 2 == 0 ? 1 : -1;
   const auto flow = [inlet](const Point& /*at*/, double time) {
     return inlet.area * dot(meanOver(inlet.points, inlet.velocity, time), inlet.inward);
@@ -22,12 +22,12 @@ Inlet faceInlet(const FlowCase& flowCase, int face) {
   return inlet;
 }
 
-Inlet openingInlet(const FlowCase& flowCase, std::size_t index) {
-  const lbm::Opening& opening = flowCase.problem.openings[index];
-  const Point perFlow = peakSpeedPerFlow(flowCase, index) * opening.normal;
+Inlet openingInlet(const FlowSetup& setup, std::size_t index) {
+  const lbm::Opening& opening = setup.problem.openings[index];
+  const Point perFlow = peakSpeedPerFlow(setup, index) * opening.normal;
   const auto velocity = [perFlow, flow = opening.value](const Point& at, double t) { return flow(at, t) * perFlow; };
   return {.inward = opening.normal,
-          .area = flowCase.openings.at(index).area,
+          .area = setup.openings.at(index).area,
           .points = {opening.center},
           .velocity = {velocity, dependenceOf(opening.value)},
           .flow = opening.value};
@@ -35,24 +35,30 @@ Inlet openingInlet(const FlowCase& flowCase, std::size_t index) {
 
 }  // namespace
 
-std::vector<Inlet> inletsOf(const FlowCase& flowCase) {
-  const lbm::FlowProblem& problem = flowCase.problem;
+std::vector<Inlet> inletsOf(const FlowSetup& setup) {
+  const lbm::FlowProblem& problem = setup.problem;
   std::vector<Inlet> inlets;
   for (int face = 0; face < 6; ++face) {
-    if (problem.faces.at(face).type == lbm::FaceType::velocity) inlets.push_back(faceInlet(flowCase, face));
+    if (problem.faces.at(face).type == lbm::FaceType::velocity) inlets.push_back(faceInlet(setup, face));
   }
   for (std::size_t index = 0; index < problem.openings.size(); ++index) {
-    if (problem.openings[index].kind != lbm::Opening::Kind::pressure) inlets.push_back(openingInlet(flowCase, index));
+    if (problem.openings[index].kind != lbm::Opening::Kind::pressure) inlets.push_back(openingInlet(setup, index));
   }
   return inlets;
 }
 
-double largestFlow(const FlowCase& flowCase, double duration) {
+double largestFlow(const FlowSetup& setup, double duration) {
   double largest = 0;
-  for (const Inlet& inlet : inletsOf(flowCase)) {
+  for (const Inlet& inlet : inletsOf(setup)) {
     largest = std::max(largest, sample(inlet.flow, inlet.points, 0, duration).magnitude());
   }
   return largest;
+}
+
+double peakSpeedPerFlow(const FlowSetup& setup, std::size_t opening) {
+  const double parabolicPeak = setup.domain.dimensions == 2 ? 1.5 : 2;
+  const bool parabolic = setup.problem.openings.at(opening).kind != lbm::Opening::Kind::uniformFlow;
+  return (parabolic ? parabolicPeak : 1) / setup.openings.at(opening).area;
 }
 
 }  // namespace coppice::flow

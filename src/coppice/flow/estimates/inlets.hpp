@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "coppice/core/formula.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 
 namespace coppice::flow {
-
-struct FlowCase;
 
 /// A face or an opening whose flow is prescribed. The fluid may also leave through it.
 struct Inlet {
@@ -20,9 +19,12 @@ struct Inlet {
   Formula<double> flow;  ///< The volume that enters in unit time.
 };
 
-std::vector<Inlet> inletsOf(const FlowCase& flowCase);
+std::vector<Inlet> inletsOf(const FlowSetup& setup);
 
 /// The largest volume that any inlet passes in unit time, up to `duration`.
-double largestFlow(const FlowCase& flowCase, double duration);
+double largestFlow(const FlowSetup& setup, double duration);
+
+/// The speed at the centre of an opening with a flow rate, over that rate.
+double peakSpeedPerFlow(const FlowSetup& setup, std::size_t opening);
 
 }  // namespace coppice::flow

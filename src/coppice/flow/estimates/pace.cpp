@@ -62,13 +62,13 @@ double timeScaleOf(std::span<const double> samples, double background) {
   return std::min(ofRun, count * meanDistance(samples, sorted[sorted.size() / 2]) / swings);
 }
 
-double driveTimeScale(const FlowCase& flowCase, double duration) {
+double driveTimeScale(const FlowSetup& setup, double duration) {
   double shortest = std::numeric_limits<double>::infinity();
   if (duration == 0) return shortest;
   const auto include = [&](const Signal& signal, double background) {
     shortest = std::min(shortest, scaleOfSignal(signal, background, duration, 2));
   };
-  const std::vector<Inlet> inlets = inletsOf(flowCase);
+  const std::vector<Inlet> inlets = inletsOf(setup);
   double steadiest = 0;
   for (const Inlet& inlet : inlets) {
     steadiest = std::max(steadiest, std::abs(sample(inlet.flow, inlet.points, 0, duration).mean));
@@ -77,8 +77,8 @@ double driveTimeScale(const FlowCase& flowCase, double duration) {
     if (inlet.flow.variesInTime()) include([&](double time) { return inlet.flow({}, time); }, steadiest);
   }
   const auto varies = [](const Boundary& boundary) { return boundary.pressure.value_or(0.0).variesInTime(); };
-  if (std::ranges::none_of(boundariesOf(flowCase), varies)) return shortest;
-  for (const Signal& pressure : drivingPressures(flowCase)) include(pressure, 0);
+  if (std::ranges::none_of(boundariesOf(setup), varies)) return shortest;
+  for (const Signal& pressure : drivingPressures(setup)) include(pressure, 0);
   return shortest;
 }
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 
 // How fast the drive changes. The lattice passes a change on only at the speed of its sound.
 namespace coppice::flow {
@@ -12,6 +12,6 @@ namespace coppice::flow {
 double timeScaleOf(std::span<const double> samples, double background = 0);
 
 /// In seconds: the least of those of the prescribed flows and differences of pressure, up to `duration`.
-double driveTimeScale(const FlowCase& flowCase, double duration);
+double driveTimeScale(const FlowSetup& setup, double duration);
 
 }  // namespace coppice::flow

@@ -7,8 +7,8 @@
 
 #include "coppice/app/run/run_description.hpp"
 #include "coppice/field/detail/chunks.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/estimates/drive.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 #include "coppice/geometry/connectivity.hpp"
 #include "coppice/geometry/detail/slab.hpp"
 #include "coppice/io/paraview/sampling.hpp"
@@ -17,9 +17,9 @@ namespace coppice::flow {
 namespace {
 
 /// 0 for fluid.
-std::vector<std::uint16_t> solidIn(const lbm::FlowProblem& problem, const Grid& grid, const CellInterval& cells) {
+std::vector<std::uint16_t> solidIn(std::span<const lbm::Body> bodies, const Grid& grid, const CellInterval& cells) {
   std::vector<std::uint16_t> labels(cells.cellCount());
-  for (const lbm::Body& body : problem.bodies) body.shape->voxelize(grid, cells, 1, labels);
+  for (const lbm::Body& body : bodies) body.shape->voxelize(grid, cells, 1, labels);
   return labels;
 }
 
@@ -34,7 +34,7 @@ Pores poresAlong(const lbm::FlowProblem& problem, int axis, int planeAxis, const
     CellInterval cells = detail::slabOf(problem.grid.interval(), 3 - axis - planeAxis, ranks);
     if (cells.empty()) break;
     cells.min[planeAxis] = cells.max[planeAxis] = (2 * plane + 1) * layers / (2 * planes);
-    const std::vector<std::uint16_t> solid = solidIn(problem, problem.grid, cells);
+    const std::vector<std::uint16_t> solid = solidIn(problem.bodies, problem.grid, cells);
     all += static_cast<double>(cells.cellCount());
     fluid += static_cast<double>(std::ranges::count(solid, 0));
     cells.forEach([&](const Cell& cell) {
@@ -50,11 +50,11 @@ Pores poresAlong(const lbm::FlowProblem& problem, int axis, int planeAxis, const
 }
 
 /// Those along which fluid is pushed through the whole domain.
-std::vector<int> drivenAxes(const FlowCase& flowCase, bool withInlets) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const Point gradient = drivingGradient(problem, flowCase.domain, flowCase.timeAt(flowCase.steps));
+std::vector<int> drivenAxes(const ScheduledFlow& flow, bool withInlets) {
+  const lbm::FlowProblem& problem = flow.problem;
+  const Point gradient = drivingGradient(problem, flow.domain, flow.timeAt(flow.steps));
   std::vector<int> axes;
-  for (int axis = 0; axis < flowCase.domain.dimensions; ++axis) {
+  for (int axis = 0; axis < flow.domain.dimensions; ++axis) {
     const std::array types{problem.faces.at(2 * axis).type, problem.faces.at(2 * axis + 1).type};
     const bool passable = std::ranges::none_of(
         types, [](lbm::FaceType type) { return type == lbm::FaceType::wall || type == lbm::FaceType::slip; });
@@ -72,12 +72,12 @@ CellInterval cellsNear(const Grid& grid, const BoundingBox& box) {
 }
 
 /// It stops at `enough`.
-std::int64_t countUpTo(std::int64_t enough, const FlowCase& flowCase, const Grid& grid, const CellInterval& cells,
-                       const std::function<bool(const Cell&)>& test) {
+std::int64_t countUpTo(std::int64_t enough, std::span<const lbm::Body> bodies, const Grid& grid,
+                       const CellInterval& cells, const std::function<bool(const Cell&)>& test) {
   std::int64_t count = 0;
   for (const CellInterval& chunk : detail::chunksOf(cells)) {
     if (count == enough) break;
-    const std::vector<std::uint16_t> solid = solidIn(flowCase.problem, grid, chunk);
+    const std::vector<std::uint16_t> solid = solidIn(bodies, grid, chunk);
     chunk.forEach([&](const Cell& cell) {
       if (count < enough && solid[chunk.indexOf(cell)] == 0 && test(cell)) ++count;
     });
@@ -86,44 +86,43 @@ std::int64_t countUpTo(std::int64_t enough, const FlowCase& flowCase, const Grid
 }
 
 /// The finest that bodies lie in, as far as a pass over all of it takes no longer than a few over the leaves.
-int affordableLevel(const FlowCase& flowCase, const Forest& forest) {
-  int level = flowCase.resolvingLevel;
+int affordableLevel(const FlowSetup& setup, const Forest& forest) {
+  int level = setup.resolvingLevel;
   while (level > 0 && product(forest.cells(level)) / 16 > detail::leafCellCount(forest)) --level;
   return level;
 }
 
 }  // namespace
 
-Pores estimatePores(const FlowCase& flowCase) {
+Pores estimatePores(const FlowSetup& setup) {
   Pores pores;
-  if (flowCase.bodies.empty()) return pores;
+  if (setup.bodies.empty()) return pores;
   const Communicator ranks = Communicator::world();
-  for (int axis = 0; axis < flowCase.domain.dimensions; ++axis) {
-    const Pores along = poresAlong(flowCase.problem, axis, axis == 2 ? 1 : 2, ranks);
+  for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
+    const Pores along = poresAlong(setup.problem, axis, axis == 2 ? 1 : 2, ranks);
     if (along.size < pores.size) pores = along;
   }
   return pores;
 }
 
-std::int64_t countFluidCells(const FlowCase& flowCase, int level, const BoundingBox& box,
+std::int64_t countFluidCells(std::span<const lbm::Body> bodies, const Grid& grid, const BoundingBox& box,
                              const std::function<bool(const Point&)>& test) {
-  const Grid grid = gridOfLevel(flowCase.domain.grid, level);
   const CellInterval cells = cellsNear(grid, box);
   const Communicator ranks = Communicator::world();
   const std::int64_t count =
-      countUpTo(cells.cellCount(), flowCase, grid, detail::slabOf(cells, detail::slabAxis(cells), ranks),
+      countUpTo(cells.cellCount(), bodies, grid, detail::slabOf(cells, detail::slabAxis(cells), ranks),
                 [&](const Cell& cell) { return test(grid.center(cell)); });
   return ranks.allReduce(count, std::plus{});
 }
 
-bool partsCells(const FlowCase& flowCase, const Forest& forest, std::size_t body) {
-  const Shape& shape = *flowCase.problem.bodies[body].shape;
+bool partsCells(const FlowSetup& setup, const Forest& forest, std::size_t body) {
+  const Shape& shape = *setup.problem.bodies[body].shape;
   const bool found = std::ranges::any_of(forest.localBlocks({.leavesOnly = true}), [&](int block) {
     const BlockId id = forest.localId(block);
-    const Grid grid = gridOfLevel(flowCase.domain.grid, id.level);
-    const CellInterval cells = forest.interval(id).intersection(cellsNear(grid, flowCase.bodies[body].bounds));
-    return 0 < countUpTo(1, flowCase, grid, cells, [&](const Cell& cell) {
-             for (int side = 0; side < 2 * flowCase.domain.dimensions; ++side) {
+    const Grid grid = gridOfLevel(setup.domain.grid, id.level);
+    const CellInterval cells = forest.interval(id).intersection(cellsNear(grid, setup.bodies[body].bounds));
+    return 0 < countUpTo(1, setup.problem.bodies, grid, cells, [&](const Cell& cell) {
+             for (int side = 0; side < 2 * setup.domain.dimensions; ++side) {
                Cell next = cell;
                next[side / 2] += side % 2 == 0 ? -1 : 1;
                if (shape.firstHit(grid.center(cell), grid.center(next))) return true;
@@ -134,31 +133,31 @@ bool partsCells(const FlowCase& flowCase, const Forest& forest, std::size_t body
   return forest.communicator().allReduce(found ? 1 : 0, std::plus{}) > 0;
 }
 
-void requireConnectedPath(const detail::Invocation& invocation, const FlowCase& flowCase, const Forest& forest) {
-  const auto sample = std::ranges::find_if(flowCase.bodies, &BodyReference::isVoxels);
-  const bool isVolume = sample != flowCase.bodies.end();
-  const std::vector<int> axes = drivenAxes(flowCase, isVolume);
-  if (flowCase.bodies.empty() || axes.empty()) return;
+void requireConnectedPath(const detail::Invocation& invocation, const ScheduledFlow& flow, const Forest& forest) {
+  const auto sample = std::ranges::find_if(flow.bodies, &BodyReference::isVoxels);
+  const bool isVolume = sample != flow.bodies.end();
+  const std::vector<int> axes = drivenAxes(flow, isVolume);
+  if (flow.bodies.empty() || axes.empty()) return;
   std::vector<const Shape*> shapes;
-  shapes.reserve(flowCase.bodies.size());
-  for (const lbm::Body& body : flowCase.problem.bodies) shapes.push_back(body.shape.get());
-  const int level = affordableLevel(flowCase, forest);
+  shapes.reserve(flow.bodies.size());
+  for (const lbm::Body& body : flow.problem.bodies) shapes.push_back(body.shape.get());
+  const int level = affordableLevel(flow, forest);
   const auto connectivity = [&](int axis, bool wraps) {
-    ConnectivityOptions options{.axis = axis, .periodic = flowCase.domain.periodic};
+    ConnectivityOptions options{.axis = axis, .periodic = flow.domain.periodic};
     options.periodic.at(axis) = wraps;
-    return findConnectivity(gridOfLevel(flowCase.domain.grid, level), shapes, options, invocation.world);
+    return findConnectivity(gridOfLevel(flow.domain.grid, level), shapes, options, invocation.world);
   };
   for (const int axis : axes) {
-    const Connectivity found = connectivity(axis, flowCase.domain.periodic.at(axis));
+    const Connectivity found = connectivity(axis, flow.domain.periodic.at(axis));
     if (!found.connects()) continue;
     if (!isVolume) return;
     invocation.log.info(fmt::format(
-        "pores: about {:.3g} m across; {:.4g}% of their volume is connected along {}", flowCase.pores.size,
+        "pores: about {:.3g} m across; {:.4g}% of their volume is connected along {}", flow.pores.size,
         100 * static_cast<double>(found.connectedCells) / static_cast<double>(found.fluidCells), "xyz"[axis]));
     return;
   }
   const int axis = axes.front();
-  if (level < flowCase.resolvingLevel) {
+  if (level < flow.resolvingLevel) {
     invocation.log.warning(fmt::format(
         "on level {}, the bodies leave no connected path along {}; only the finer levels can let fluid through", level,
         "xyz"[axis]));
@@ -170,7 +169,7 @@ void requireConnectedPath(const detail::Invocation& invocation, const FlowCase& 
         fmt::format("the bodies leave no connected path along {}, so nothing flows through the domain", "xyz"[axis]));
     return;
   }
-  const bool mirrorHelps = flowCase.domain.periodic.at(axis) && connectivity(axis, false).connects();
+  const bool mirrorHelps = flow.domain.periodic.at(axis) && connectivity(axis, false).connects();
   sample->shapeKey.refuse(fmt::format(
       "has no connected path of pores along {}, so nothing can flow through it{}", "xyz"[axis],
       mirrorHelps ? fmt::format(R"(: its pores join its two ends, but do not meet those of its periodic image. )"

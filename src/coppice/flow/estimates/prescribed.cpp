@@ -20,18 +20,6 @@ Cell sampleGaps(const Point& size, const detail::Domain& domain, bool manyTimes)
 
 }  // namespace
 
-Formula<double> readFormulaOfTime(const detail::Setting& key) {
-  Formula<double> formula = key.formula();
-  if (formula.variesInSpace()) key.refuse("may depend on t, but not on x, y or z");
-  return formula;
-}
-
-Point readDirection(const detail::Setting& key, int dimensions) {
-  const Point direction = key.point(dimensions);
-  if (magnitude(direction) == 0) key.refuse("is a direction, so it cannot be zero");
-  return direction / magnitude(direction);
-}
-
 std::vector<double> sampleTimes(double from, double until, int count) {
   if (!(until > from)) return {from};
   std::vector<double> times{from, until};

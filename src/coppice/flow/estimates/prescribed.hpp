@@ -7,6 +7,7 @@
 
 #include "coppice/app/scenario/domain.hpp"
 #include "coppice/core/formula.hpp"
+#include "coppice/core/magnitude.hpp"
 
 // The size of what a scenario prescribes, found by sampling its formulas.
 namespace coppice::flow {
@@ -24,18 +25,10 @@ struct Range {
   Range joined(const Range& other) const { return {std::min(least, other.least), std::max(most, other.most)}; }
 };
 
-inline double magnitude(const Point& vector) { return std::sqrt(dot(vector, vector)); }
-
 template <class Value>
 Dependence dependenceOf(const Formula<Value>& formula) {
   return {formula.variesInSpace(), formula.variesInTime()};
 }
-
-/// Refuses one that depends on x, y or z.
-Formula<double> readFormulaOfTime(const detail::Setting& key);
-
-/// A unit vector, from one of any length.
-Point readDirection(const detail::Setting& key, int dimensions);
 
 /// Both ends, and times between them that no periodic signal can fall in step with. They are in no order.
 std::vector<double> sampleTimes(double from, double until, int count = 256);
@@ -52,6 +45,10 @@ Range sample(const Formula<double>& formula, const BoundingBox& region, const de
              double until);
 
 Range sample(const Formula<double>& formula, std::span<const Point> points, double from, double until);
+
+inline Range sampleAtStart(const Formula<double>& formula, const detail::Domain& domain) {
+  return sample(formula, domain.grid.bounds(), domain, 0, 0);
+}
 
 /// Faces are numbered as in `FlowProblem`.
 BoundingBox faceRegion(const detail::Domain& domain, int face);

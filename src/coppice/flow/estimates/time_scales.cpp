@@ -14,23 +14,23 @@ double diffusionTime(double width, double diffusivity) { return std::pow(width /
 
 }  // namespace
 
-double viscousTime(const FlowCase& flowCase) {
-  const detail::Domain& domain = flowCase.domain;
-  double width = std::min(domain.longestSide(), flowCase.pores.size);
+double viscousTime(const FlowSetup& setup) {
+  const detail::Domain& domain = setup.domain;
+  double width = std::min(domain.longestSide(), setup.pores.size);
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     // One wall alone bounds half of a channel that is twice as wide.
-    const int walls = wallsAcross(flowCase.problem, axis);
+    const int walls = wallsAcross(setup.problem, axis);
     if (walls > 0) width = std::min(width, 2 * domain.size()[axis] / walls);
   }
-  return diffusionTime(width, flowCase.problem.viscosity);
+  return diffusionTime(width, setup.problem.viscosity);
 }
 
-double conductionTime(const FlowCase& flowCase) {
-  return diffusionTime(flowCase.domain.longestSide(), flowCase.problem.heat.value().diffusivity);
+double conductionTime(const FlowSetup& setup) {
+  return diffusionTime(setup.domain.longestSide(), setup.problem.heat.value().diffusivity);
 }
 
-double flushingTime(const FlowCase& flowCase, double duration) {
-  return flowCase.pores.porosity * product(flowCase.domain.size()) / largestFlow(flowCase, duration);
+double flushingTime(const FlowSetup& setup, double duration) {
+  return setup.pores.porosity * product(setup.domain.size()) / largestFlow(setup, duration);
 }
 
 double soundCrossingSteps(const detail::Domain& domain) {

@@ -27,12 +27,12 @@ constexpr double rampCrossings = 4;
 enum class Start : std::uint8_t { unramped, rampedInflow, rampedPressure };
 
 /// A jump between an open boundary and the fluid before it makes the domain ring. A sliding wall makes no sound.
-Start startOf(const FlowCase& flowCase) {
-  const lbm::FlowProblem& problem = flowCase.problem;
+Start startOf(const FlowSetup& setup) {
+  const lbm::FlowProblem& problem = setup.problem;
   constexpr double roundOff = 1e-9;
   const Formula<double> initialPressure = initialLatticePressure(problem);
   bool pressureJumps = false;
-  for (const Boundary& boundary : boundariesOf(flowCase)) {
+  for (const Boundary& boundary : boundariesOf(setup)) {
     // A ramp would scale a curve.
     if (boundary.velocity.variesInTime() || boundary.pressure.value_or(0.0).variesInTime()) return Start::unramped;
     if (!boundary.pressure || boundary.absorbsSound) continue;
@@ -42,7 +42,7 @@ Start startOf(const FlowCase& flowCase) {
   // A ramp starts from rest, which is a jump too if the fluid moves.
   double suddenJump = 0;
   double rampedJump = 0;
-  for (const Inlet& inlet : inletsOf(flowCase)) {
+  for (const Inlet& inlet : inletsOf(setup)) {
     const auto crossing = [&](const Point& at, double time) { return dot(inlet.velocity(at, time), inlet.inward); };
     const auto over = [&](const Formula<double>& formula) { return sample(formula, inlet.points, 0, 0); };
     if (over({crossing, dependenceOf(inlet.velocity)}).magnitude() <= roundOff * over(speed(inlet.velocity)).most) {
@@ -57,25 +57,25 @@ Start startOf(const FlowCase& flowCase) {
 
 }  // namespace
 
-double defaultRamp(const FlowCase& flowCase) {
-  if (startOf(flowCase) == Start::unramped) return 0;
-  return rampCrossings * soundCrossingSteps(flowCase.domain) * flowCase.problem.timeStep;
+double defaultRampSteps(const FlowSetup& setup) {
+  if (startOf(setup) == Start::unramped) return 0;
+  return rampCrossings * soundCrossingSteps(setup.domain);
 }
 
-double longestStepForRamp(const FlowCase& flowCase, double duration) {
-  const Start start = startOf(flowCase);
+double longestStepForRamp(const FlowSetup& setup, double duration) {
+  const Start start = startOf(setup);
   if (start == Start::unramped || duration == 0) return std::numeric_limits<double>::infinity();
   // The ramp delays the flow by half its length. It must end before the averages start, and where the run is too short
   // for the flow to forget its start, the delay must be a small share of the run.
-  const double memory = std::min(5 * viscousTime(flowCase), flushingTime(flowCase, duration) / 2);
+  const double memory = std::min(5 * viscousTime(setup), flushingTime(setup, duration) / 2);
   const double ramps = std::max(2.5, 25 * (1 - duration / memory));
-  return duration / (ramps * rampCrossings * soundCrossingSteps(flowCase.domain));
+  return duration / (ramps * rampCrossings * soundCrossingSteps(setup.domain));
 }
 
-bool boundariesStayFrom(const FlowCase& flowCase, std::int64_t step, double tolerance) {
-  const double from = flowCase.timeAt(step);
-  const double end = flowCase.timeAt(flowCase.steps);
-  return std::ranges::all_of(boundariesOf(flowCase), [&](const Boundary& boundary) {
+bool boundariesStayFrom(const ScheduledFlow& flow, std::int64_t step, double tolerance) {
+  const double from = flow.timeAt(step);
+  const double end = flow.timeAt(flow.steps);
+  return std::ranges::all_of(boundariesOf(flow), [&](const Boundary& boundary) {
     const auto stays = [&]<class Value>(const Formula<Value>& formula) {
       return !formula.variesInTime() || boundary.sample(gap(formula, formula, from), from, end).most <=
                                             tolerance * boundary.sample(gap(formula, Formula<Value>(), 0), 0, end).most;
@@ -83,6 +83,14 @@ bool boundariesStayFrom(const FlowCase& flowCase, std::int64_t step, double tole
     return stays(boundary.velocity) && stays(boundary.pressure.value_or(0.0)) &&
            stays(boundary.heat.temperature.value_or(0.0)) && stays(boundary.heat.flux.value_or(0.0));
   });
+}
+
+bool isDrivenThrough(const ScheduledFlow& flow) {
+  const lbm::FlowProblem& problem = flow.problem;
+  const double end = flow.timeAt(flow.steps);
+  return drivingGradient(problem, flow.domain, end) != Point{} && largestBoundarySpeed(flow, end) == 0 &&
+         (!problem.heat || problem.heat->expansion == 0) &&
+         boundariesStayFrom(flow, flow.steps - flow.steps / 10, 0.01);
 }
 
 }  // namespace coppice::flow

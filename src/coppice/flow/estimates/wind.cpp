@@ -4,20 +4,13 @@
 #include <cmath>
 #include <optional>
 
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 
 namespace coppice::flow {
 namespace {
-
-/// Without the components that round-off has left.
-Point unitVector(Point vector) {
-  const double size = magnitude(vector);
-  for (int axis = 0; axis < 3; ++axis) vector[axis] = std::abs(vector[axis]) > 1e-9 * size ? vector[axis] : 0;
-  return vector / magnitude(vector);
-}
 
 Formula<double> speedAlong(const Formula<Point>& velocity, const Point& direction, double limit) {
   const auto along = [=](const Point& at, double time) {
@@ -60,11 +53,11 @@ Point lastingDirection(const Inlet& inlet, double duration) {
     const Range slopes = sample(ofTime, inlet.points, duration / 2, duration);
     if (slopes.least * slopes.most > 0) direction[axis] = slopes.mean;
   }
-  return unitVector(direction);
+  return directionOf(direction);
 }
 
-std::optional<Wind> windOfInlets(const FlowCase& flowCase, double duration) {
-  const std::vector<Inlet> inlets = inletsOf(flowCase);
+std::optional<Wind> windOfInlets(const FlowSetup& setup, double duration) {
+  const std::vector<Inlet> inlets = inletsOf(setup);
   const auto strength = [&](const Inlet& inlet) {
     // Of an inlet and an outlet that pass the same flow, the inlet.
     const Range flow = sample(inlet.flow, inlet.points, 0, duration);
@@ -75,59 +68,31 @@ std::optional<Wind> windOfInlets(const FlowCase& flowCase, double duration) {
   const Point direction = lastingDirection(*chief, duration);
   const Formula<double> stream =
       speedAlong(chief->velocity, direction, jetSpeed(chief->velocity, direction, chief->points, duration));
-  const detail::Domain& domain = flowCase.domain;
+  const detail::Domain& domain = setup.domain;
   const Range speeds = chief->face ? sample(stream, faceRegion(domain, *chief->face), domain, 0, duration)
                                    : sample(stream, chief->points, 0, duration);
   return Wind{direction, speeds.most};
 }
 
-std::optional<Wind> windOfInitialFlow(const FlowCase& flowCase) {
-  const detail::Domain& domain = flowCase.domain;
-  const Formula<Point>& velocity = flowCase.problem.initialVelocity;
+std::optional<Wind> windOfInitialFlow(const FlowSetup& setup) {
+  const detail::Domain& domain = setup.domain;
+  const Formula<Point>& velocity = setup.problem.initialVelocity;
   const std::vector<Point> points = pointsIn(domain.grid.bounds(), domain);
   const Point mean = meanOver(points, velocity, 0);
   // Vortices alone are no stream.
   if (!(magnitude(mean) > sample(speed(velocity), points, 0, 0).mean / 2)) return std::nullopt;
-  const Point direction = unitVector(mean);
+  const Point direction = directionOf(mean);
   const Formula<double> stream = speedAlong(velocity, direction, jetSpeed(velocity, direction, points, 0));
   return Wind{direction, sample(stream, domain.grid.bounds(), domain, 0, 0).most};
 }
 
-/// As a rock does, which the fluid passes through and not around.
-bool fillsSection(const BodyReference& body, const FlowCase& flowCase) {
-  const detail::Domain& domain = flowCase.domain;
-  const BoundingBox box = domain.grid.bounds();
-  for (int axis = 0; axis < domain.dimensions; ++axis) {
-    const double gap = std::max(body.bounds.min[axis] - box.min[axis], box.max[axis] - body.bounds.max[axis]);
-    if (std::abs(flowCase.wind.direction[axis]) < 1 && gap > 2 * domain.grid.spacing) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
-Point Wind::liftDirection(int dimensions) const {
-  Point up;
-  up[dimensions - 1] = 1;
-  const Point across = up - dot(up, direction) * direction;
-  if (across != Point{}) return unitVector(across);
-  return dimensions == 2 ? Point{-direction.y, 0, 0} : Point{0, 1, 0};
-}
-
-Wind findWind(const FlowCase& flowCase) {
-  const double duration = flowCase.timeAt(flowCase.steps);
-  if (const std::optional<Wind> wind = windOfInlets(flowCase, duration)) return *wind;
-  if (const std::optional<Wind> wind = windOfInitialFlow(flowCase)) return *wind;
-  const Point gradient = drivingGradient(flowCase.problem, flowCase.domain, duration);
-  return magnitude(gradient) > 0 ? Wind{.direction = unitVector(gradient)} : Wind{};
-}
-
-void referBodiesToWind(FlowCase& flowCase) {
-  const double speed = flowCase.units.isReferenceGiven ? flowCase.units.referenceVelocity : flowCase.wind.speed;
-  for (BodyReference& body : flowCase.bodies) {
-    const bool standsInStream = !body.isHollow && !(body.isVoxels() && fillsSection(body, flowCase));
-    body.velocity = body.entry["reference_velocity"].orElse(standsInStream ? speed : 0.0).nonNegative();
-  }
+Wind findWind(const FlowSetup& setup, double duration) {
+  if (const std::optional<Wind> wind = windOfInlets(setup, duration)) return *wind;
+  if (const std::optional<Wind> wind = windOfInitialFlow(setup)) return *wind;
+  const Point gradient = drivingGradient(setup.problem, setup.domain, duration);
+  return magnitude(gradient) > 0 ? Wind{.direction = directionOf(gradient)} : Wind{};
 }
 
 }  // namespace coppice::flow

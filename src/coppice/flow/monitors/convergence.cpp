@@ -8,10 +8,11 @@
 #include <ranges>
 
 #include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/estimates/round_off.hpp"
 #include "coppice/flow/estimates/settling.hpp"
+#include "coppice/flow/estimates/temperatures.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
 #include "coppice/flow/estimates/transients.hpp"
-#include "coppice/flow/scenario/method.hpp"
 
 namespace coppice::flow {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow.hpp"
 
 namespace coppice::flow {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coppice/flow/scenario/method.hpp"
+#include "coppice/flow/estimates/round_off.hpp"
 
 namespace coppice::flow {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "coppice/app/run/schedule.hpp"
 #include "coppice/field/state_registry.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/monitors/statistics.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 #include "coppice/lbm/flow_results.hpp"
 
 namespace coppice::flow {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "coppice/app/run/schedule.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow.hpp"
 
 namespace coppice::flow {

@@ -9,7 +9,6 @@
 #include "coppice/core/text.hpp"
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/run/layout.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -136,6 +135,13 @@ void describeSetUp(const FlowCase& flowCase, const Log& log) {
   describeHeat(flowCase, log);
   describeMeshes(flowCase, log);
   describeBlockage(flowCase, log);
+}
+
+std::vector<detail::LevelUse> levelsOf(const lbm::FlowPlan& plan) {
+  std::vector<detail::LevelUse> levels;
+  levels.reserve(plan.levels.size());
+  for (const lbm::LevelPlan& level : plan.levels) levels.push_back({level.blocks, level.cells, level.bytes});
+  return levels;
 }
 
 }  // namespace coppice::flow

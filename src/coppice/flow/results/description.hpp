@@ -1,7 +1,9 @@
 #pragma once
 
+#include <vector>
+#include "coppice/app/platform/block_budget.hpp"
 #include "coppice/app/run/invocation.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
 namespace coppice::flow {
@@ -11,5 +13,7 @@ void describe(const detail::Invocation& invocation, const FlowCase& flowCase, co
 
 /// The further lines and warnings, which no time step changes.
 void describeSetUp(const FlowCase& flowCase, const Log& log);
+
+std::vector<detail::LevelUse> levelsOf(const lbm::FlowPlan& plan);
 
 }  // namespace coppice::flow

@@ -39,7 +39,7 @@ constexpr std::array<NamedQuantity, 8> quantities{{{"velocity", Quantity::veloci
                                                    {"solid", Quantity::solid, 1, ""}}};
 
 /// The bodies with their wakes along the wind, and a Q that is a share of (speed / width)², by the widest.
-detail::ViewOffer::Vortices usualVortices(const FlowCase& flowCase) {
+detail::ViewOffer::Vortices usualVortices(const ScheduledFlow& flowCase) {
   const BoundingBox domain = flowCase.domain.grid.bounds();
   BoundingBox box = detail::emptyBox;
   double width = 0;
@@ -84,7 +84,7 @@ detail::Words fieldNames() {
   return names;
 }
 
-detail::ViewOffer viewOffer(const FlowCase& flowCase, detail::Words byDefault) {
+detail::ViewOffer viewOffer(const ScheduledFlow& flowCase, detail::Words byDefault) {
   const bool isFlat = flowCase.domain.dimensions == 2;
   detail::ViewOffer offer{.byDefault = std::move(byDefault)};
   for (const auto& [name, quantity, components, unit] : quantities) {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "coppice/app/results/field_views.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow.hpp"
 
 namespace coppice::flow {
@@ -13,7 +13,7 @@ namespace coppice::flow {
 detail::Words fieldNames();
 
 /// What extracts and pictures may show, once the bodies and the units are known.
-detail::ViewOffer viewOffer(const FlowCase& flowCase, detail::Words byDefault);
+detail::ViewOffer viewOffer(const ScheduledFlow& flowCase, detail::Words byDefault);
 
 /// All three must outlive it, and may change meanwhile.
 detail::FieldSource fieldSource(const FlowCase& flowCase, const Forest& forest, const lbm::Flow& flow,

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "coppice/app/results/result_folder.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow_results.hpp"
 
 namespace coppice::flow {

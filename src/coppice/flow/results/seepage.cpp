@@ -41,14 +41,6 @@ double gridErrorOf(const Seepage& seepage, const FlowCase& flowCase) {
 
 }  // namespace
 
-bool isDrivenThrough(const FlowCase& flowCase) {
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const double end = flowCase.timeAt(flowCase.steps);
-  return drivingGradient(problem, flowCase.domain, end) != Point{} && largestBoundarySpeed(flowCase, end) == 0 &&
-         (!problem.heat || problem.heat->expansion == 0) &&
-         boundariesStayFrom(flowCase, flowCase.steps - flowCase.steps / 10, 0.01);
-}
-
 std::optional<Seepage> measureSeepage(const FlowCase& flowCase, const lbm::FlowPlan& plan, lbm::Flow& flow) {
   const lbm::FlowProblem& problem = flowCase.problem;
   const Point gradient = drivingGradient(problem, flowCase.domain, flowCase.timeAt(flow.stepCount()));

@@ -4,7 +4,8 @@
 
 #include "coppice/app/scenario/value.hpp"
 #include "coppice/core/log.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
+#include "coppice/flow/estimates/transients.hpp"
 #include "coppice/lbm/flow.hpp"
 
 namespace coppice::flow {
@@ -17,9 +18,6 @@ struct Seepage {
   double reynolds = 0;     ///< Of the mean velocity in the pores, and their size.
   bool isDarcys = true;    ///< Otherwise inertia lowers it, and it is only an apparent permeability.
 };
-
-/// Whether a steady force or difference of pressure is all that moves the fluid.
-bool isDrivenThrough(const FlowCase& flowCase);
 
 /// Of the present state. Nothing where the ratio says nothing of the geometry, as in a turbulent pipe. Collective.
 std::optional<Seepage> measureSeepage(const FlowCase& flowCase, const lbm::FlowPlan& plan, lbm::Flow& flow);

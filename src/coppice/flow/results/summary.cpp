@@ -11,7 +11,8 @@
 #include "coppice/app/run/run_description.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
-#include "coppice/flow/run/layout.hpp"
+#include "coppice/flow/results/description.hpp"
+#include "coppice/flow/results/heated_walls.hpp"
 
 namespace coppice::flow {
 namespace {

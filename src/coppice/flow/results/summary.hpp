@@ -7,9 +7,9 @@
 
 #include "coppice/app/scenario/value.hpp"
 #include "coppice/core/log.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/monitors/force_record.hpp"
 #include "coppice/flow/results/seepage.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "coppice/lbm/flow_results.hpp"
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/geometry/triangle_mesh.hpp"
 #include "coppice/lbm/flow_results.hpp"
 

@@ -5,8 +5,10 @@
 #include "coppice/app/platform/block_shape.hpp"
 #include "coppice/app/platform/memory_check.hpp"
 #include "coppice/app/run/restart.hpp"
+#include "coppice/flow/estimates/pores.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
 #include "coppice/flow/results/surface_output.hpp"
+#include "coppice/flow/scenario/bodies.hpp"
 #include "coppice/flow/scenario/refinement.hpp"
 #include "coppice/lbm/planning/flow_planner.hpp"
 
@@ -111,13 +113,6 @@ lbm::FlowPlan layOut(const detail::Invocation& invocation, FlowCase& flowCase) {
   flowCase.problem.refinement.maxBlocks =
       detail::chooseBlockBudget(invocation, flowCase.refine, blockBytes, plan.forest.trees().blockCount());
   return plan;
-}
-
-std::vector<detail::LevelUse> levelsOf(const lbm::FlowPlan& plan) {
-  std::vector<detail::LevelUse> levels;
-  levels.reserve(plan.levels.size());
-  for (const lbm::LevelPlan& level : plan.levels) levels.push_back({level.blocks, level.cells, level.bytes});
-  return levels;
 }
 
 }  // namespace coppice::flow

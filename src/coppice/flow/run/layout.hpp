@@ -4,7 +4,7 @@
 
 #include "coppice/app/platform/block_budget.hpp"
 #include "coppice/app/run/invocation.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
 namespace coppice::flow {
@@ -13,7 +13,5 @@ namespace coppice::flow {
 /// the averages and, on a CPU, the bodies and their surface file need. Throws InputError for a body that the grid
 /// cannot see, a domain with no fluid or no path through it, and a lack of memory. Collective.
 lbm::FlowPlan layOut(const detail::Invocation& invocation, FlowCase& flowCase);
-
-std::vector<detail::LevelUse> levelsOf(const lbm::FlowPlan& plan);
 
 }  // namespace coppice::flow

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "coppice/app/run/invocation.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/monitors/step_watch.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
 namespace coppice::flow {

@@ -6,10 +6,11 @@
 #include <cmath>
 
 #include "coppice/core/text.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 #include "coppice/flow/scenario/heat.hpp"
 #include "coppice/flow/scenario/shapes.hpp"
+#include "coppice/flow/scenario/values.hpp"
 #include "coppice/flow/scenario/wrapping.hpp"
 #include "coppice/geometry/complement.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
@@ -71,24 +72,25 @@ std::vector<Point> pointsOn(const Shape& shape, const BoundingBox& tile, const d
 }
 
 /// Sheets that each span the domain, one above another, bound a channel: the upper is no ground.
-void unstackGrounds(std::vector<BodyReference>& bodies, const Surroundings& around, const Log& log) {
+std::vector<BodyReference> unstackGrounds(std::vector<BodyReference> bodies, const Surroundings& around,
+                                          const Log& log) {
   std::vector<BodyReference*> grounds;
   for (BodyReference& body : bodies) {
     const auto* const mesh = dynamic_cast<const MeshShape*>(body.outline.get());
     if (mesh != nullptr && mesh->isGround() && body.entry["open_mesh"].value().line == Value::computed)
       grounds.push_back(&body);
   }
-  if (grounds.size() < 2) return;
+  if (grounds.size() < 2) return bodies;
   for (BodyReference* const body : grounds) {
     body->entry["open_mesh"].replace("sheet");
     log.info("note: " + body->shapeKey.about("is a sheet after all, as another spans the domain too"));
     body->outline = readShape(body->entry, &around, log);
     body->bounds = body->outline->bounds();
   }
+  return bodies;
 }
 
-lbm::Body bodyOf(BodyReference& reference, const FlowCase& flowCase) {
-  const detail::Domain& domain = flowCase.domain;
+lbm::Body solidOf(const BodyReference& reference, const detail::Domain& domain, const HeatSettings& heat) {
   const Setting& entry = reference.entry;
   if (!detail::overlap(reference.bounds, reference.tile)) refusePlacement(reference, domain, "lies outside the domain");
 
@@ -97,10 +99,7 @@ lbm::Body bodyOf(BodyReference& reference, const FlowCase& flowCase) {
                  .torqueCenter = entry["torque_center"].orElse(middle).point(domain.dimensions),
                  .velocity = readSurfaceVelocity(entry, domain.dimensions),
                  .wallModel = entry["wall_model"].orElse("none").choice({"none", "log"}) == "log",
-                 .heat = readHeatCondition(entry, flowCase)};
-  if (!body.velocity.isZero() || body.heat.temperature || body.heat.flux) {
-    reference.surfacePoints = pointsOn(*body.shape, reference.tile, domain);
-  }
+                 .heat = readHeatCondition(entry, heat)};
   if (reference.periods != Point{}) {
     const auto wrapped = std::make_shared<PeriodicShape>(body.shape, reference.tile, reference.periods);
     body.shape = wrapped;
@@ -112,10 +111,18 @@ lbm::Body bodyOf(BodyReference& reference, const FlowCase& flowCase) {
     }
   }
   if (reference.isHollow) body.shape = std::make_shared<Complement>(body.shape);
+  return body;
+}
+
+/// With the places at which its surface is sampled, and a vessel's ends.
+BodyReference surveyed(BodyReference reference, const lbm::Body& solid, const detail::Domain& domain) {
+  if (!solid.velocity.isZero() || solid.heat.temperature || solid.heat.flux) {
+    reference.surfacePoints = pointsOn(*reference.outline, reference.tile, domain);
+  }
   if (const auto* const mesh = dynamic_cast<const MeshShape*>(reference.outline.get())) {
     reference.ends = domain.dimensions == 2 ? endsOfSection(mesh->vesselEnds()) : mesh->vesselEnds();
   }
-  return body;
+  return reference;
 }
 
 }  // namespace
@@ -124,22 +131,29 @@ bool hasVoxelBody(const Setting& list) {
   return std::ranges::any_of(list.items(), [](const Setting& entry) { return shapeKeyOf(entry).key() == "voxels"; });
 }
 
-void readBodies(const Setting& list, const FramingBody& framing, const Log& log, FlowCase& flowCase) {
-  const Surroundings around{flowCase.domain, flowCase.problem.faces};
+Bodies readBodies(const Setting& list, const Frame& frame, const std::array<lbm::Face, 6>& faces,
+                  const HeatSettings& heat, const Log& log) {
+  const detail::Domain& domain = frame.domain;
+  const Surroundings around{domain, faces};
+  std::vector<BodyReference> placed;
   for (const Setting& entry : list.items()) {
     const std::string name = entry["name"].text();
-    const std::shared_ptr<const Shape> shape = name == framing.name ? framing.shape : readShape(entry, &around, log);
-    flowCase.bodies.push_back({.name = name,
-                               .entry = entry,
-                               .shapeKey = shapeKeyOf(entry),
-                               .outline = shape,
-                               .bounds = shape->bounds(),
-                               .tile = flowCase.domain.grid.bounds(),
-                               .isHollow = isHollow(entry)});
+    const std::shared_ptr<const Shape> shape =
+        name == frame.body.name ? frame.body.shape : readShape(entry, &around, log);
+    placed.push_back({.name = name,
+                      .entry = entry,
+                      .shapeKey = shapeKeyOf(entry),
+                      .outline = shape,
+                      .bounds = shape->bounds(),
+                      .tile = domain.grid.bounds(),
+                      .isHollow = isHollow(entry)});
   }
-  unstackGrounds(flowCase.bodies, around, log);
-  wrapBodies(flowCase.bodies, flowCase.domain);
-  for (BodyReference& reference : flowCase.bodies) flowCase.problem.bodies.push_back(bodyOf(reference, flowCase));
+  Bodies bodies;
+  for (BodyReference& reference : wrapBodies(unstackGrounds(std::move(placed), around, log), domain)) {
+    bodies.solids.push_back(solidOf(reference, domain, heat));
+    bodies.references.push_back(surveyed(std::move(reference), bodies.solids.back(), domain));
+  }
+  return bodies;
 }
 
 void refusePlacement(const BodyReference& body, const detail::Domain& domain, const std::string& fault) {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/scenario/bodies.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
 #include "coppice/geometry/projection.hpp"
 #include "coppice/geometry/voxel_shape.hpp"
@@ -85,16 +85,28 @@ Front frontOf(const BodyReference& body, const BoundingBox& clip, const Point& d
   return {area, lesserWidth(body.bounds, {Point{0, 1, 0}, Point{0, 0, 1}}, {size.y, size.z})};
 }
 
+/// As a rock does, which the fluid passes through and not around.
+bool fillsSection(const BodyReference& body, const Point& direction, const detail::Domain& domain) {
+  const BoundingBox box = domain.grid.bounds();
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    const double gap = std::max(body.bounds.min[axis] - box.min[axis], box.max[axis] - body.bounds.max[axis]);
+    if (std::abs(direction[axis]) < 1 && gap > 2 * domain.grid.spacing) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-void measureBodies(FlowCase& flowCase) {
-  const detail::Domain& domain = flowCase.domain;
-  const Point& direction = flowCase.wind.direction;
+std::vector<BodyReference> measureBodies(const FlowSetup& setup, const Wind& wind, const Units& units) {
+  const detail::Domain& domain = setup.domain;
+  const Point& direction = wind.direction;
   const Point size = domain.size();
   const double section = detail::sumOfMagnitudes({direction.x * size.y * size.z, direction.y * size.z * size.x,
                                                   direction.z * size.x * size.y}) /
                          domain.depth();
-  for (BodyReference& body : flowCase.bodies) {
+  const double speed = units.isReferenceGiven ? units.referenceVelocity : wind.speed;
+  std::vector<BodyReference> bodies = setup.bodies;
+  for (BodyReference& body : bodies) {
     // In 2-D, a mesh counts by its section alone.
     const double share = domain.dimensions == 2 && body.shapeKey.key() == "mesh" ? 0x1p-10 : 1;
     BoundingBox clip = body.tile;
@@ -107,7 +119,10 @@ void measureBodies(FlowCase& flowCase) {
     body.area = key.exists() || area > 0 ? key.orElse(area).positive() : 0;
     body.length = domain.dimensions == 2 ? body.area : front.width;
     body.blockage = area / section;
+    const bool standsInStream = !body.isHollow && !(body.isVoxels() && fillsSection(body, direction, domain));
+    body.velocity = body.entry["reference_velocity"].orElse(standsInStream ? speed : 0.0).nonNegative();
   }
+  return bodies;
 }
 
 }  // namespace coppice::flow

@@ -16,11 +16,12 @@ using detail::Setting;
 using detail::Value;
 using lbm::FaceType;
 
-lbm::Face readFace(const Setting& table, int dimensions) {
+lbm::Face readFace(const Setting& table, int dimensions, bool hasOwnKeys) {
   if (!table["type"].exists() && (table["temperature"].exists() || table["heat_flux"].exists())) {
     table["type"].replace("wall");
   }
-  table.allowOnly({"type", "velocity", "pressure", "temperature", "heat_flux"});
+  const detail::Words keys{"type", "velocity", "pressure", "temperature", "heat_flux"};
+  hasOwnKeys ? table.knowKeys(keys) : table.allowOnly(keys);
   const std::string type = table["type"].choice({"wall", "velocity", "slip", "pressure", "outflow"});
   const Setting velocity = table["velocity"];
   const Setting pressure = table["pressure"];
@@ -38,35 +39,36 @@ lbm::Face readFace(const Setting& table, int dimensions) {
 
 }  // namespace
 
-void readFaces(const Setting& boundary, FlowCase& flowCase) {
-  for (const auto& [index, table] : detail::facesOf(boundary, flowCase.domain)) {
-    lbm::Face& face = flowCase.problem.faces.at(index);
-    face = readFace(table.orElse(Value::table({{"type", "wall"}})), flowCase.domain.dimensions);
-    face.heat = readHeatCondition(table, flowCase);
-    flowCase.faceEntries.at(index) = table;
+Faces readFaces(const Setting& boundary, const detail::Domain& domain, const HeatSettings& heat, bool hasOwnKeys) {
+  Faces faces;
+  for (const auto& [index, table] : detail::facesOf(boundary, domain)) {
+    lbm::Face& face = faces.conditions.at(index);
+    face = readFace(table.orElse(Value::table({{"type", "wall"}})), domain.dimensions, hasOwnKeys);
+    face.heat = readHeatCondition(table, heat);
+    faces.entries.at(index) = table;
   }
+  return faces;
 }
 
-void settleFaces(const Setting& boundary, const Log& log, FlowCase& flowCase) {
-  lbm::FlowProblem& problem = flowCase.problem;
-  const detail::Domain& domain = flowCase.domain;
-  const double duration = flowCase.timeAt(flowCase.steps);
+std::array<lbm::Face, 6> settleFaces(const Setting& boundary, const FlowSetup& setup, double duration, const Log& log) {
+  const detail::Domain& domain = setup.domain;
+  std::array<lbm::Face, 6> faces = setup.problem.faces;
   std::vector<int> crossed;
   for (int face = 0; face < 6; ++face) {
-    const Formula<Point>& velocity = problem.faces.at(face).velocity;
+    const Formula<Point>& velocity = faces.at(face).velocity;
     const BoundingBox region = faceRegion(domain, face);
     const double normal = sample(component(velocity, face / 2), region, domain, 0, duration).magnitude();
     constexpr double roundOff = 1e-9;
     if (normal <= roundOff * sample(speed(velocity), region, domain, 0, duration).magnitude()) continue;
     crossed.push_back(face);
-    if (problem.faces.at(face).type != FaceType::wall) continue;
+    if (faces.at(face).type != FaceType::wall) continue;
     boundary[detail::faceKeys.at(face)]["velocity"].refuse(fmt::format(
         R"(has a component along {}, normal to the wall; a wall moves only along itself, and an inlet has type = "velocity")",
         "xyz"[face / 2]));
   }
-  const bool open = holdsPressure(flowCase);
-  if (!open && !flowCase.openings.empty()) {
-    log.warning(flowCase.openings.front().entry.about(
+  const bool open = holdsPressure(setup);
+  if (!open && !setup.openings.empty()) {
+    log.warning(setup.openings.front().entry.about(
         "lets fluid cross, but nothing holds the pressure, so the mass will drift; give an outlet pressure = 0"));
   }
   if (!open && !crossed.empty()) {
@@ -74,12 +76,13 @@ void settleFaces(const Setting& boundary, const Log& log, FlowCase& flowCase) {
         R"(lets fluid cross, but no face holds the pressure, so the mass will drift; an outlet has type = "outflow" or "pressure")"));
   }
   for (int face = 0; face < 6; ++face) {
-    FaceType& type = problem.faces.at(face).type;
+    FaceType& type = faces.at(face).type;
     if (type != FaceType::velocity) continue;
     // Samples can miss a narrow jet, so they decide only where it would have no way out.
     const Setting normal = boundary[detail::faceKeys.at(face)]["velocity"].items().at(face / 2);
     if ((!open && crossed.empty()) || normal.formula().isZero()) type = FaceType::wall;
   }
+  return faces;
 }
 
 }  // namespace coppice::flow

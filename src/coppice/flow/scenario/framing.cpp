@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "coppice/core/detail/lower_case.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
 #include "coppice/flow/scenario/shapes.hpp"
 #include "coppice/flow/scenario/volumes.hpp"
 
@@ -174,7 +173,7 @@ Words openFaces(const Setting& scenario) {
 
 }  // namespace
 
-FramingBody readFramedDomain(const Setting& scenario, const Log& log, FlowCase& flowCase) {
+Frame readFrame(const Setting& scenario, const Log& log) {
   const Setting table = scenario["domain"];
   detail::checkDomainKeys(table);
   const std::vector<Setting> entries = bodyEntries(scenario["body"]);
@@ -198,8 +197,7 @@ FramingBody readFramedDomain(const Setting& scenario, const Log& log, FlowCase& 
     if (isMesh) framing = {(*hollow)["name"].text(), shape};
     movable = facesBeyond(shape->bounds(), scenario);
   }
-  flowCase.domain = detail::readDomain(table, log, movable);
-  return framing;
+  return {detail::readDomain(table, log, movable), framing};
 }
 
 }  // namespace coppice::flow

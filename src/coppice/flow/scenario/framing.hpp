@@ -3,13 +3,12 @@
 #include <memory>
 #include <string>
 
+#include "coppice/app/scenario/domain.hpp"
 #include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/log.hpp"
 #include "coppice/geometry/shape.hpp"
 
 namespace coppice::flow {
-
-struct FlowCase;
 
 /// A mesh or a volume that was read to set the domain, so that it is not read again.
 struct FramingBody {
@@ -17,7 +16,12 @@ struct FramingBody {
   std::shared_ptr<const Shape> shape;
 };
 
+struct Frame {
+  detail::Domain domain;
+  FramingBody body;
+};
+
 /// From [domain], whose extent and spacing a [[body]] may set.
-FramingBody readFramedDomain(const detail::Setting& scenario, const Log& log, FlowCase& flowCase);
+Frame readFrame(const detail::Setting& scenario, const Log& log);
 
 }  // namespace coppice::flow

@@ -10,8 +10,9 @@
 
 #include "coppice/app/run/restart.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
+#include "coppice/flow/estimates/narrows.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
-#include "coppice/flow/results/seepage.hpp"
+#include "coppice/flow/estimates/transients.hpp"
 #include "coppice/flow/scenario/faces.hpp"
 
 namespace coppice::flow {
@@ -37,61 +38,61 @@ lbm::Precision readPrecision(const Setting& key) {
   return choose<Precision>(key, {{"fp32", Precision::fp32}, {"fp64", Precision::fp64}, {"fp16", Precision::fp16}});
 }
 
-void readCollisionAndLattice(const Setting& method, bool porous, FlowCase& flowCase) {
-  lbm::FlowProblem& problem = flowCase.problem;
+Scheme readCollisionAndLattice(const Setting& method, int dimensions, bool porous) {
+  Scheme scheme;
   const Setting collision = method["collision"].orElse("auto");
   const Setting lattice = method["lattice"];
   if (collision.choice({"auto", "cumulant", "trt", "bgk", "mrt"}) == "auto") {
-    flowCase.isCollisionOpen = !porous && !lattice.exists() && !method["storage"].exists();
+    scheme.isCollisionOpen = !porous && !lattice.exists() && !method["storage"].exists();
     collision.replace(porous || (lattice.exists() && readLattice(lattice) == Lattice::d3q19) ? "trt" : "cumulant");
   }
-  problem.collision = choose<CollisionModel>(collision, {{"cumulant", CollisionModel::cumulant},
-                                                         {"trt", CollisionModel::trt},
-                                                         {"bgk", CollisionModel::bgk},
-                                                         {"mrt", CollisionModel::mrt}});
-  const bool flat = flowCase.domain.dimensions == 2;
+  scheme.collision = choose<CollisionModel>(collision, {{"cumulant", CollisionModel::cumulant},
+                                                        {"trt", CollisionModel::trt},
+                                                        {"bgk", CollisionModel::bgk},
+                                                        {"mrt", CollisionModel::mrt}});
+  const bool flat = dimensions == 2;
+  const bool usesPopulations = scheme.collision != CollisionModel::cumulant;
   const char* const smallest = flat ? "D2Q9" : "D3Q19";
-  problem.lattice = readLattice(lattice.orElse(problem.usesPopulations() ? smallest : "D3Q27"));
-  if (problem.lattice == Lattice::d2q9 && !flat) {
+  scheme.lattice = readLattice(lattice.orElse(usesPopulations ? smallest : "D3Q27"));
+  if (scheme.lattice == Lattice::d2q9 && !flat) {
     lattice.refuse(R"(= "D2Q9" needs a 2-D run, whose vectors have two numbers)");
   }
-  if (problem.usesPopulations()) return;
-  if (problem.lattice == Lattice::d3q19) {
+  if (usesPopulations) return scheme;
+  if (scheme.lattice == Lattice::d3q19) {
     lattice.refuse(R"(= "D3Q19" does not suit the collision "cumulant"; use "D3Q27", or "trt", "bgk" or "mrt")");
   }
   // One cell deep and periodic, D3Q27 is D2Q9.
-  problem.lattice = Lattice::d3q27;
+  scheme.lattice = Lattice::d3q27;
+  return scheme;
 }
 
 /// Whether a stream from a face has room to pass the bodies.
-bool isOpenStream(const FlowCase& flowCase) {
-  return std::ranges::any_of(inletsOf(flowCase), [&](const Inlet& inlet) {
+bool isOpenStream(const FlowSetup& setup) {
+  return std::ranges::any_of(inletsOf(setup), [&](const Inlet& inlet) {
     if (!inlet.face || inlet.flow.isZero()) return false;
     constexpr double leastRoom = 0.8;
-    const std::vector<double> shares = obstacleShares(flowCase, *inlet.face / 2);
-    return shares.size() == flowCase.bodies.size() &&
-           1 - std::accumulate(shares.begin(), shares.end(), 0.0) > leastRoom;
+    const std::vector<double> shares = obstacleShares(setup, *inlet.face / 2);
+    return shares.size() == setup.bodies.size() && 1 - std::accumulate(shares.begin(), shares.end(), 0.0) > leastRoom;
   });
 }
 
 /// The cumulant collision lets walls slip by an amount that depends on the time step. That shows where the viscosity
 /// rules a gap of few cells, and there TRT, which has no such error, is stable.
-bool suitsTrt(const FlowCase& flowCase) {
+bool suitsTrt(const FlowSetup& setup, const Units& units) {
   constexpr double mostCells = 24;
-  const lbm::FlowProblem& problem = flowCase.problem;
-  const double cellReynolds = flowCase.units.largestSpeed * problem.grid.spacing / problem.viscosity;
+  const lbm::FlowProblem& problem = setup.problem;
+  const double cellReynolds = units.largestSpeed * problem.grid.spacing / problem.viscosity;
   // Beyond half of that, TRT's pressure faces brake the fluid that enters through them.
-  const bool entersByPressure =
-      std::ranges::any_of(problem.faces, isOpen, &lbm::Face::type) && inletsOf(flowCase).empty();
+  const bool entersByPressure = std::ranges::any_of(problem.faces, isOpen, &lbm::Face::type) && inletsOf(setup).empty();
   const double largest = entersByPressure ? largestSafeForTrt / 2 : largestSafeForTrt;
-  double smallest = flowCase.pores.size;
-  for (const BodyReference& body : flowCase.bodies) {
-    for (int axis = 0; axis < flowCase.domain.dimensions; ++axis) {
+  double smallest = setup.pores.size;
+  for (const BodyReference& body : setup.bodies) {
+    for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
       smallest = std::min(smallest, body.bounds.max[axis] - body.bounds.min[axis]);
     }
   }
   return cellReynolds > 0 && cellReynolds < largest && smallest <= mostCells * problem.grid.spacing &&
-         !isOpenStream(flowCase) && !flowCase.refine.refines() && problem.precision != lbm::Precision::fp16 &&
+         !isOpenStream(setup) && !setup.refine.refines() && problem.precision != lbm::Precision::fp16 &&
          std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
 }
 
@@ -104,69 +105,73 @@ std::optional<std::string> earlierChoice(const detail::Invocation& invocation, c
   return name != nullptr ? std::optional(*name) : std::nullopt;
 }
 
-void readScheme(const Setting& method, bool porous, FlowCase& flowCase) {
+Scheme readScheme(const Setting& method, int dimensions, bool porous) {
   using lbm::Storage;
   using lbm::WallScheme;
-  lbm::FlowProblem& problem = flowCase.problem;
-  readCollisionAndLattice(method, porous, flowCase);
-  problem.reducedPressure = method["reduced_pressure"].orElse(true, false).flag();
-  if (method["precision"].exists()) problem.precision = readPrecision(method["precision"]);
-  problem.walls = choose<WallScheme>(method["walls"].orElse("interpolated"),
-                                     {{"interpolated", WallScheme::interpolated}, {"halfway", WallScheme::halfway}});
-  if (problem.collision == CollisionModel::trt || method["magic_number"].exists()) {
+  Scheme scheme = readCollisionAndLattice(method, dimensions, porous);
+  scheme.reducedPressure = method["reduced_pressure"].orElse(true, false).flag();
+  if (method["precision"].exists()) scheme.precision = readPrecision(method["precision"]);
+  scheme.walls = choose<WallScheme>(method["walls"].orElse("interpolated"),
+                                    {{"interpolated", WallScheme::interpolated}, {"halfway", WallScheme::halfway}});
+  if (scheme.collision == CollisionModel::trt || method["magic_number"].exists()) {
     // 1/8 makes the flow between the flat sides of voxels exact.
-    problem.magicNumber = method["magic_number"].orElse(porous ? 0.125 : problem.magicNumber).positive();
+    scheme.magicNumber = method["magic_number"].orElse(porous ? 0.125 : scheme.magicNumber).positive();
   }
-  problem.storage = choose<Storage>(method["storage"].orElse("auto"), {{"auto", Storage::automatic},
-                                                                       {"all_cells", Storage::allCells},
-                                                                       {"fluid_cells", Storage::fluidCells},
-                                                                       {"compact", Storage::compact}});
-  if (problem.storage == Storage::compact && problem.usesPopulations()) {
+  scheme.storage = choose<Storage>(method["storage"].orElse("auto"), {{"auto", Storage::automatic},
+                                                                      {"all_cells", Storage::allCells},
+                                                                      {"fluid_cells", Storage::fluidCells},
+                                                                      {"compact", Storage::compact}});
+  if (scheme.storage == Storage::compact && scheme.collision != CollisionModel::cumulant) {
     method["storage"].refuse(R"(= "compact" needs the collision "cumulant"; populations always have one copy)");
   }
-  if (problem.storage == Storage::fluidCells && !problem.usesPopulations()) {
+  if (scheme.storage == Storage::fluidCells && scheme.collision == CollisionModel::cumulant) {
     method["storage"].refuse(R"(= "fluid_cells" needs the collision "trt", "bgk" or "mrt")");
   }
+  return scheme;
 }
 
-void settleCollision(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase) {
-  flowCase.problem.expectedSpeed = flowCase.hasVoxels() ? 0 : flowCase.units.referenceVelocity;
-  if (!flowCase.isCollisionOpen) return;
-  const bool suits = suitsTrt(flowCase) && !attempt.isSturdy;
-  if (earlierChoice(invocation, "collision").value_or(suits ? "trt" : "cumulant") != "trt") return;
+lbm::FlowProblem withScheme(lbm::FlowProblem problem, const Scheme& scheme) {
+  problem.collision = scheme.collision;
+  problem.lattice = scheme.lattice;
+  problem.reducedPressure = scheme.reducedPressure;
+  problem.precision = scheme.precision;
+  problem.walls = scheme.walls;
+  problem.magicNumber = scheme.magicNumber;
+  problem.storage = scheme.storage;
+  return problem;
+}
+
+std::optional<Scheme> gentlerScheme(const detail::Invocation& invocation, const Attempt& attempt,
+                                    const FlowSetup& setup, const Units& units) {
+  if (!setup.isCollisionOpen) return std::nullopt;
+  const bool suits = suitsTrt(setup, units) && !attempt.isSturdy;
+  if (earlierChoice(invocation, "collision").value_or(suits ? "trt" : "cumulant") != "trt") return std::nullopt;
   const Setting method = invocation.scenario["method"];
   method["collision"].replace("trt");
-  method["lattice"].replace(flowCase.domain.dimensions == 2 ? "D2Q9" : "D3Q19");
-  readScheme(method, false, flowCase);
-  flowCase.hasSturdierMethod = !attempt.isFinal();
+  method["lattice"].replace(setup.domain.dimensions == 2 ? "D2Q9" : "D3Q19");
+  return readScheme(method, setup.domain.dimensions, false);
 }
 
-void choosePrecision(const Setting& method, const Log& log, FlowCase& flowCase) {
-  lbm::FlowProblem& problem = flowCase.problem;
+lbm::Precision choosePrecision(const Setting& method, const ScheduledFlow& flow, const Log& log) {
+  const lbm::FlowProblem& problem = flow.problem;
   // A velocity stalls where its gain in a step, the distance to its end over the settling time, is rounded away.
-  const double settlingSteps = viscousTime(flowCase) / problem.timeStep;
+  const double settlingSteps = viscousTime(flow) / problem.timeStep;
   const double shortfall = settlingSteps * std::numeric_limits<float>::epsilon() / 4;
-  const double tolerated = flowCase.steady ? std::max(flowCase.steady->tolerance, 1e-3) : 5e-3;
-  const bool stalls = shortfall > tolerated && static_cast<double>(flowCase.steps) > settlingSteps &&
-                      problem.smagorinskyConstant == 0 && isDrivenThrough(flowCase);
+  const double tolerated = flow.steady ? std::max(flow.steady->tolerance, 1e-3) : 5e-3;
+  const bool stalls = shortfall > tolerated && static_cast<double>(flow.steps) > settlingSteps &&
+                      problem.smagorinskyConstant == 0 && isDrivenThrough(flow);
   const Setting key = method["precision"];
   const bool isGiven = key.exists();
-  problem.precision = readPrecision(key.orElse(stalls ? "fp64" : "fp32"));
-  if (!stalls || (isGiven && problem.precision != lbm::Precision::fp32)) return;
+  const lbm::Precision precision = readPrecision(key.orElse(stalls ? "fp64" : "fp32"));
+  if (!stalls || (isGiven && precision != lbm::Precision::fp32)) return precision;
   const std::string fault = fmt::format(
       "the flow settles so slowly that round-off in fp32 may stop it {:.2g}% short of its end", 100 * shortfall);
-  if (problem.precision == lbm::Precision::fp64) {
+  if (precision == lbm::Precision::fp64) {
     log.info(fmt::format("note: {}, so it runs in fp64", fault));
   } else {
     log.warning(key.about(fmt::format(R"(is too coarse: {}; use "fp64")", fault)));
   }
-}
-
-double roundOffNoise(const lbm::FlowProblem& problem) {
-  constexpr double quanta = 30;
-  if (problem.precision == lbm::Precision::fp16) return quanta / (1 << 15);
-  return quanta * (problem.precision == lbm::Precision::fp64 ? std::numeric_limits<double>::epsilon()
-                                                             : std::numeric_limits<float>::epsilon());
+  return precision;
 }
 
 }  // namespace coppice::flow

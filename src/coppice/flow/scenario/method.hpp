@@ -2,12 +2,10 @@
 
 #include <optional>
 #include <string>
+#include "coppice/app/run/invocation.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 
-#include "coppice/app/scenario/setting.hpp"
-#include "coppice/core/log.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
-
-// The keys of [method] that choose how the flow is computed. Those that choose the time step are in units.hpp.
+// The keys of [method] that choose how the flow is computed. Those that choose the time step are in time_step.hpp.
 namespace coppice::flow {
 
 /// A cell Reynolds number. TRT barely damps its odd moments, and gives way sooner at the corners of an inlet.
@@ -16,16 +14,25 @@ inline constexpr double largestSafeForTrt = 10;
 /// What a key of [method] with the value "auto" came to in the run that a restart continues.
 std::optional<std::string> earlierChoice(const detail::Invocation& invocation, const char* key);
 
-/// The collision, lattice, precision, walls and storage.
-void readScheme(const detail::Setting& method, bool porous, FlowCase& flowCase);
+struct Scheme {
+  lbm::CollisionModel collision = lbm::CollisionModel::cumulant;
+  lbm::Lattice lattice = lbm::Lattice::d3q27;
+  bool isCollisionOpen = false;  ///< The scenario leaves it to the flow's speed.
+  bool reducedPressure = true;
+  lbm::Precision precision = lbm::Precision::fp32;  ///< Until `choosePrecision`, unless it is given.
+  lbm::WallScheme walls = lbm::WallScheme::interpolated;
+  double magicNumber = 3.0 / 16;
+  lbm::Storage storage = lbm::Storage::automatic;
+};
 
-/// Once the speeds are known, which the default collision depends on.
-void settleCollision(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase);
+Scheme readScheme(const detail::Setting& method, int dimensions, bool porous);
 
-/// Once the length of the run is known. Until then, the default is taken for fp32.
-void choosePrecision(const detail::Setting& method, const Log& log, FlowCase& flowCase);
+lbm::FlowProblem withScheme(lbm::FlowProblem problem, const Scheme& scheme);
 
-/// The share by which round-off alone may move a velocity or a force.
-double roundOffNoise(const lbm::FlowProblem& problem);
+/// TRT's, if the collision was left open and the flow's speeds suit that.
+std::optional<Scheme> gentlerScheme(const detail::Invocation& invocation, const Attempt& attempt,
+                                    const FlowSetup& setup, const Units& units);
+
+lbm::Precision choosePrecision(const detail::Setting& method, const ScheduledFlow& flow, const Log& log);
 
 }  // namespace coppice::flow

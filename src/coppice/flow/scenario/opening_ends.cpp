@@ -7,8 +7,7 @@
 #include <optional>
 
 #include "coppice/core/detail/lower_case.hpp"
-#include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/core/magnitude.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -18,8 +17,8 @@ using detail::Value;
 
 class EndAssignment {
  public:
-  EndAssignment(const std::vector<VesselEnd>& ends, const FlowCase& flowCase)
-      : ends_(&ends), case_(&flowCase), isTaken_(ends.size()) {}
+  EndAssignment(const std::vector<VesselEnd>& ends, const detail::Domain& domain)
+      : ends_(&ends), domain_(&domain), isTaken_(ends.size()) {}
 
   /// Those that an entry names by "end" or "near", or by sharing its name with a cap's group.
   std::vector<std::size_t> takeNamed(const Setting& entry) {
@@ -37,9 +36,9 @@ class EndAssignment {
       return named == ends_->end() ? std::vector<std::size_t>() : std::vector{take(entry, named - ends_->begin())};
     }
     if (key->key() == "near") {
-      const Point point = key->point(case_->domain.dimensions);
+      const Point point = key->point(domain_->dimensions);
       const std::size_t nearest = best([&](const VesselEnd& end) { return -magnitude(end.center - point); });
-      if (magnitude((*ends_)[nearest].center - point) > magnitude(case_->domain.size()))
+      if (magnitude((*ends_)[nearest].center - point) > magnitude(domain_->size()))
         key->refuse("lies far from the vessel. It is in metres, and the body's scale does not apply; " + listing());
       return {take(*key, nearest)};
     }
@@ -76,7 +75,7 @@ class EndAssignment {
     }
     if (const auto named = std::ranges::find(*ends_, *text, &VesselEnd::group); named != ends_->end() && !text->empty())
       return named - ends_->begin();
-    for (int face = 0; face < 2 * case_->domain.dimensions; ++face) {
+    for (int face = 0; face < 2 * domain_->dimensions; ++face) {
       if (detail::lowerCase(*text) != detail::faceKeys.at(face)) continue;
       return best([&](const VesselEnd& end) { return (face % 2 == 0 ? -1 : 1) * end.center[face / 2]; });
     }
@@ -94,12 +93,12 @@ class EndAssignment {
     constexpr std::size_t most = 12;
     std::vector<std::string> texts;
     for (std::size_t index = 0; index < std::min(ends_->size(), most); ++index)
-      texts.push_back(endText(*ends_, index, *case_));
+      texts.push_back(endText(*ends_, index, *domain_));
     return fmt::format("the vessel has {}{}", fmt::join(texts, "; "), ends_->size() > most ? "; and more" : "");
   }
 
   const std::vector<VesselEnd>* ends_;
-  const FlowCase* case_;
+  const detail::Domain* domain_;
   std::vector<bool> isTaken_;
 };
 
@@ -112,10 +111,9 @@ Value numbersOf(const std::vector<std::size_t>& indices) {
 
 }  // namespace
 
-std::vector<VesselEnd> vesselEndsOf(const FlowCase& flowCase) {
-  const Grid& grid = flowCase.domain.grid;
+std::vector<VesselEnd> vesselEndsOf(const std::vector<BodyReference>& bodies, const Grid& grid) {
   std::vector<VesselEnd> ends;
-  for (const BodyReference& body : flowCase.bodies) {
+  for (const BodyReference& body : bodies) {
     std::ranges::copy_if(body.ends, std::back_inserter(ends), [&](const VesselEnd& end) {
       const Point inside = end.center + end.normal * grid.spacing;
       return componentMin(componentMax(inside, grid.bounds().min), grid.bounds().max) == inside;
@@ -125,8 +123,8 @@ std::vector<VesselEnd> vesselEndsOf(const FlowCase& flowCase) {
 }
 
 std::vector<std::vector<std::size_t>> assignEnds(const std::vector<Setting>& entries,
-                                                 const std::vector<VesselEnd>& ends, const FlowCase& flowCase) {
-  EndAssignment assignment(ends, flowCase);
+                                                 const std::vector<VesselEnd>& ends, const detail::Domain& domain) {
+  EndAssignment assignment(ends, domain);
   std::vector<std::vector<std::size_t>> assigned;
   std::vector<std::size_t> waiting;
   for (const Setting& entry : entries) {
@@ -143,11 +141,11 @@ std::vector<std::vector<std::size_t>> assignEnds(const std::vector<Setting>& ent
   return assigned;
 }
 
-std::string endText(const std::vector<VesselEnd>& ends, std::size_t index, const FlowCase& flowCase) {
+std::string endText(const std::vector<VesselEnd>& ends, std::size_t index, const detail::Domain& domain) {
   const VesselEnd& end = ends.at(index);
   return fmt::format("end {}{} at {}, {:.3g} m wide", index + 1,
-                     end.group.empty() ? "" : " (" + detail::inQuotes(end.group) + ")",
-                     flowCase.domain.text(end.center), 2 * end.radius);
+                     end.group.empty() ? "" : " (" + detail::inQuotes(end.group) + ")", domain.text(end.center),
+                     2 * end.radius);
 }
 
 }  // namespace coppice::flow

@@ -1,25 +1,29 @@
 #pragma once
 
-#include <string>
-
-#include "coppice/app/scenario/setting.hpp"
+#include <array>
+#include <vector>
 #include "coppice/core/log.hpp"
+#include "coppice/flow/case/flow_case.hpp"
+#include "coppice/flow/scenario/bodies.hpp"
+#include "coppice/flow/scenario/heat.hpp"
 
 namespace coppice::flow {
 
-struct FlowCase;
-
-struct OpeningReference {
-  std::string name;
-  detail::Setting entry;
-  double area = 0;      ///< Of the part of its disk that has fluid before it.
-  double diameter = 0;  ///< Of a circle of that area, or in 2-D the width of the slot.
+/// What the openings lie in.
+struct OpeningSite {
+  const detail::Domain& domain;
+  const std::array<lbm::Face, 6>& faces;
+  const Bodies& bodies;
+  int finestLevel;
 };
 
-/// From the [[opening]] entries, after the bodies and the faces. An entry gives one for each of its ends.
-void readOpenings(const detail::Setting& list, const Log& log, FlowCase& flowCase);
+struct Openings {
+  std::vector<OpeningReference> references;
+  std::vector<lbm::Opening> disks;
+  std::vector<lbm::OpenEnd> vesselEnds;  ///< For the only body, if the fluid has no other way into it.
+};
 
-/// The speed at the centre of an opening with a flow rate, over that rate.
-double peakSpeedPerFlow(const FlowCase& flowCase, std::size_t opening);
+/// From the [[opening]] entries. An entry gives one for each of its ends.
+Openings readOpenings(const detail::Setting& list, const OpeningSite& site, const HeatSettings& heat, const Log& log);
 
 }  // namespace coppice::flow

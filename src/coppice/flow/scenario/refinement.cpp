@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
 #include "coppice/geometry/nearness.hpp"
 
@@ -23,14 +23,14 @@ BoundingBox interiorOf(const detail::Domain& domain) {
   return box;
 }
 
-detail::RefineOffer offerOf(const FlowCase& flowCase) {
+detail::RefineOffer offerOf(const detail::Domain& domain, const Bodies& bodies) {
   detail::RefineOffer offer{.vorticity = true, .gradientFields = {"velocity", "pressure"}};
-  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
-    const auto isNear = [shape = flowCase.problem.bodies[body].shape, clip = interiorOf(flowCase.domain)](
-                            const BoundingBox& box, double distance) {
+  for (std::size_t body = 0; body < bodies.solids.size(); ++body) {
+    const auto isNear = [shape = bodies.solids[body].shape, clip = interiorOf(domain)](const BoundingBox& box,
+                                                                                       double distance) {
       return isNearSurface(*shape, box, distance, clip);
     };
-    offer.bodies.push_back({flowCase.bodies[body].name, isNear});
+    offer.bodies.push_back({bodies.references[body].name, isNear});
   }
   return offer;
 }
@@ -42,32 +42,30 @@ Kind kindOf(const RefineCriterion& criterion) {
 }
 
 /// A criterion on the flow refines whatever is steepest, which includes the layers on bodies.
-int resolvingLevel(const FlowCase& flowCase) {
+int resolvingLevel(const detail::RefineSettings& refine, const detail::Domain& domain, const Bodies& bodies) {
   int level = 0;
-  for (const RefinedRegion& region : flowCase.refine.regions) {
-    for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
-      const BodyReference& reference = flowCase.bodies[body];
-      const BoundingBox bounds = reference.isHollow ? reference.bounds : flowCase.problem.bodies[body].shape->bounds();
-      const BoundingBox inside = detail::intersection(bounds, flowCase.domain.grid.bounds());
-      if (region.overlaps(inside)) level = std::max(level, region.level);
+  for (const RefinedRegion& region : refine.regions) {
+    for (std::size_t body = 0; body < bodies.solids.size(); ++body) {
+      const BodyReference& reference = bodies.references[body];
+      const BoundingBox bounds = reference.isHollow ? reference.bounds : bodies.solids[body].shape->bounds();
+      if (region.overlaps(detail::intersection(bounds, domain.grid.bounds()))) level = std::max(level, region.level);
     }
   }
-  for (const RefineCriterion& criterion : flowCase.refine.criteria) {
+  for (const RefineCriterion& criterion : refine.criteria) {
     if (kindOf(criterion) != Kind::function) level = std::max(level, criterion.level);
   }
   return level;
 }
 
 /// The space in which a body's links are clear of the cells that couple a level to the one before it.
-RefinedRegion regionAround(const FlowCase& flowCase, std::size_t body, int level) {
-  const detail::Domain& domain = flowCase.domain;
+RefinedRegion regionAround(const lbm::Body& body, const detail::Domain& domain, int level) {
   const double distance = 3 * gridOfLevel(domain.grid, level - 1).spacing;
   CellInterval images{{}, {}};
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     images.max[axis] = domain.periodic.at(axis) ? 1 : 0;
     images.min[axis] = -images.max[axis];
   }
-  const std::shared_ptr<const Shape> shape = flowCase.problem.bodies[body].shape;
+  const std::shared_ptr<const Shape> shape = body.shape;
   return {level,
           [=, size = domain.size(), bounds = shape->bounds(), clip = interiorOf(domain)](const BoundingBox& box) {
             const Point reach{distance, distance, distance};
@@ -84,14 +82,14 @@ RefinedRegion regionAround(const FlowCase& flowCase, std::size_t body, int level
 }
 
 /// The finest level that a body reaches into, if it also reaches into a coarser one.
-std::optional<int> levelCutting(const FlowCase& flowCase, std::size_t body, const detail::Octrees& trees,
+std::optional<int> levelCutting(const FlowSetup& setup, std::size_t body, const detail::Octrees& trees,
                                 const std::vector<std::vector<BlockId>>& blocks) {
   for (int level = trees.levels() - 1; level > 0; --level) {
-    const RefinedRegion around = regionAround(flowCase, body, level);
+    const RefinedRegion around = regionAround(setup.problem.bodies[body], setup.domain, level);
     const auto meets = [&](int coarser, bool split) {
       return std::ranges::any_of(blocks[coarser], [&](const BlockId& block) {
         return trees.isSplit(block) == split &&
-               around.overlaps(boundsOf(flowCase.domain.grid, coarser, trees.interval(block)));
+               around.overlaps(boundsOf(setup.domain.grid, coarser, trees.interval(block)));
       });
     };
     if (!meets(level - 1, true)) continue;
@@ -105,50 +103,42 @@ std::optional<int> levelCutting(const FlowCase& flowCase, std::size_t body, cons
 
 bool mayCrossLevels(const BodyReference& body) { return body.entry["across_levels"].orElse(false, true).flag(); }
 
-void addRegionAround(std::size_t body, int level, FlowCase& flowCase) {
-  flowCase.refine.regions.push_back(regionAround(flowCase, body, level));
-  flowCase.problem.refinement.regions = flowCase.refine.regions;
-}
-
 }  // namespace
 
-bool refineCutBodies(FlowCase& flowCase, const detail::Octrees& trees, const Log& log) {
+bool refineCutBodies(FlowSetup& setup, const detail::Octrees& trees, const Log& log) {
   std::vector<std::vector<BlockId>> blocks(trees.levels());
   for (int level = 0; level < trees.levels(); ++level) blocks[level] = trees.blocksOf(level);
   std::vector<std::size_t> cut;
-  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
-    if (mayCrossLevels(flowCase.bodies[body])) continue;
-    const std::optional<int> level = levelCutting(flowCase, body, trees, blocks);
+  for (std::size_t body = 0; body < setup.bodies.size(); ++body) {
+    if (mayCrossLevels(setup.bodies[body])) continue;
+    const std::optional<int> level = levelCutting(setup, body, trees, blocks);
     if (!level) continue;
-    addRegionAround(body, *level, flowCase);
+    setup.refine.regions.push_back(regionAround(setup.problem.bodies[body], setup.domain, *level));
     cut.push_back(body);
   }
   if (cut.empty()) return false;
+  setup.problem.refinement.regions = setup.refine.regions;
   log.info(fmt::format(
       R"(note: the finer level is extended around {}{}, so that no border cuts a body without "across_levels")",
-      detail::inQuotes(flowCase.bodies[cut[0]].name),
-      cut.size() > 1 ? fmt::format(" and {} more", cut.size() - 1) : ""));
+      detail::inQuotes(setup.bodies[cut[0]].name), cut.size() > 1 ? fmt::format(" and {} more", cut.size() - 1) : ""));
   return true;
 }
 
-void readRefinement(const detail::Setting& list, FlowCase& flowCase) {
-  flowCase.refine = detail::readRefine(list, flowCase.domain, offerOf(flowCase));
-  if (flowCase.refine.refines() && flowCase.problem.heat) {
-    list.refuse("cannot be combined with [temperature]: heat runs on a uniform grid only");
-  }
-  lbm::Refinement& refinement = flowCase.problem.refinement;
-  refinement.regions = flowCase.refine.regions;
-  for (const RefineCriterion& criterion : flowCase.refine.criteria) {
-    refinement.criteria.push_back({kindOf(criterion), criterion.threshold, criterion.level, criterion.function});
-  }
+Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies) {
+  detail::RefineSettings refine = detail::readRefine(list, domain, offerOf(domain, bodies));
+  lbm::Refinement refinement;
   // A criterion may put a border anywhere, at any time.
   int adaptiveLevel = 0;
-  for (const RefineCriterion& criterion : flowCase.refine.criteria)
+  for (const RefineCriterion& criterion : refine.criteria) {
+    refinement.criteria.push_back({kindOf(criterion), criterion.threshold, criterion.level, criterion.function});
     adaptiveLevel = std::max(adaptiveLevel, criterion.level);
-  for (std::size_t body = 0; body < flowCase.bodies.size() && flowCase.refine.refines(); ++body) {
-    if (!mayCrossLevels(flowCase.bodies[body]) && adaptiveLevel > 0) addRegionAround(body, adaptiveLevel, flowCase);
   }
-  flowCase.resolvingLevel = resolvingLevel(flowCase);
+  for (std::size_t body = 0; body < bodies.solids.size() && refine.refines(); ++body) {
+    if (!mayCrossLevels(bodies.references[body]) && adaptiveLevel > 0)
+      refine.regions.push_back(regionAround(bodies.solids[body], domain, adaptiveLevel));
+  }
+  refinement.regions = refine.regions;
+  return {refine, refinement, resolvingLevel(refine, domain, bodies)};
 }
 
 }  // namespace coppice::flow

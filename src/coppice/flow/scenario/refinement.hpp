@@ -2,16 +2,22 @@
 
 #include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/log.hpp"
+#include "coppice/flow/case/flow_case.hpp"
+#include "coppice/flow/scenario/bodies.hpp"
 #include "coppice/forest/detail/octrees.hpp"
 
 namespace coppice::flow {
 
-struct FlowCase;
+struct Levels {
+  detail::RefineSettings settings;
+  lbm::Refinement refinement;  ///< The same, for the solver.
+  int resolving = 0;           ///< The finest that bodies lie in.
+};
 
-/// From the [[refine]] entries, once the bodies are read.
-void readRefinement(const detail::Setting& list, FlowCase& flowCase);
+/// From the [[refine]] entries.
+Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies);
 
 /// Adds a region around each body that a border between the levels of `trees` cuts, and says whether there was any.
-bool refineCutBodies(FlowCase& flowCase, const detail::Octrees& trees, const Log& log);
+bool refineCutBodies(FlowSetup& setup, const detail::Octrees& trees, const Log& log);
 
 }  // namespace coppice::flow

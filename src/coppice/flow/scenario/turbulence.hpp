@@ -1,10 +1,17 @@
 #pragma once
 
-#include "coppice/flow/scenario/flow_case.hpp"
+#include "coppice/app/run/invocation.hpp"
+#include "coppice/flow/case/flow_case.hpp"
 
 namespace coppice::flow {
 
-/// Once the units are chosen. Warns of a scheme that is likely to diverge on this grid.
-void readTurbulence(const detail::Invocation& invocation, const Attempt& attempt, FlowCase& flowCase);
+struct Turbulence {
+  double smagorinskyConstant = 0;
+  double outflowViscosity = 0;
+  bool hasSturdierChoice = false;  ///< The default does without a model, until the flow diverges.
+};
+
+/// For a flow whose units and collision are chosen. Warns of a scheme that is likely to diverge on this grid.
+Turbulence readTurbulence(const detail::Invocation& invocation, const Attempt& attempt, const ScheduledFlow& flow);
 
 }  // namespace coppice::flow

@@ -101,7 +101,7 @@ void wrapTilted(const Cylinder& cylinder, const detail::Domain& domain, BodyRefe
 
 }  // namespace
 
-void wrapBodies(std::vector<BodyReference>& bodies, const detail::Domain& domain) {
+std::vector<BodyReference> wrapBodies(std::vector<BodyReference> bodies, const detail::Domain& domain) {
   std::vector<BodyReference*> crossing;
   for (BodyReference& body : bodies) {
     const auto* const cylinder = dynamic_cast<const Cylinder*>(body.outline.get());
@@ -123,6 +123,7 @@ void wrapBodies(std::vector<BodyReference>& bodies, const detail::Domain& domain
       body->tile.max[axis] = body->tile.min[axis] + domain.size()[axis];
     }
   }
+  return bodies;
 }
 
 }  // namespace coppice::flow

@@ -1,4 +1,4 @@
-#include "coppice/flow/estimates/units.hpp"
+#include "coppice/flow/scenario/time_step.hpp"
 
 #include <fmt/format.h>
 
@@ -10,6 +10,7 @@
 #include "coppice/app/run/restart.hpp"
 #include "coppice/app/run/schedule.hpp"
 #include "coppice/flow/estimates/boundaries.hpp"
+#include "coppice/flow/estimates/compression.hpp"
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/flow/estimates/pace.hpp"
@@ -47,12 +48,12 @@ struct Scales {
 
 class UnitChooser {
  public:
-  UnitChooser(const Setting& method, const FlowCase& flowCase, double longest)
+  UnitChooser(const Setting& method, const FlowSetup& setup, double longest)
       : method_(method),
-        case_(&flowCase),
-        problem_(&flowCase.problem),
+        setup_(&setup),
+        problem_(&setup.problem),
         spacing_(problem_->grid.spacing),
-        initialSpeed_(sample(speed(problem_->initialVelocity), problem_->grid.bounds(), flowCase.domain, 0, 0).most),
+        initialSpeed_(sample(speed(problem_->initialVelocity), problem_->grid.bounds(), setup.domain, 0, 0).most),
         longest_(longest),
         key_(method.atMostOneOf(stepKeys())) {}
 
@@ -60,7 +61,7 @@ class UnitChooser {
   void resolveStart(double duration, bool hasDefaultRamp) {
     constexpr double fewestSteps = 100;
     if (duration > 0) longestAtRest_ = duration / fewestSteps;
-    if (hasDefaultRamp) longest_ = std::min(longest_, longestStepForRamp(*case_, duration));
+    if (hasDefaultRamp) longest_ = std::min(longest_, longestStepForRamp(*setup_, duration));
   }
 
   Units forDuration(double duration, bool followsChanges) {
@@ -99,20 +100,20 @@ class UnitChooser {
 
  private:
   Scales scalesUntil(double duration) const {
-    return {std::max(initialSpeed_, largestBoundarySpeed(*case_, duration)), estimateDrive(*case_, duration)};
+    return {std::max(initialSpeed_, largestBoundarySpeed(*setup_, duration)), estimateDrive(*setup_, duration)};
   }
 
   /// A change of the drive spreads as sound, or against friction by diffusion, and the fluid's inertia resists it.
   void allowForChange(double duration, Scales& scales) {
-    const double timeScale = driveTimeScale(*case_, duration);
+    const double timeScale = driveTimeScale(*setup_, duration);
     if (!std::isfinite(timeScale) || referenceVelocity(scales) == 0) return;
-    longest_ = std::min(longest_, timeScale / (crossingsInChange * soundCrossingSteps(case_->domain)));
+    longest_ = std::min(longest_, timeScale / (crossingsInChange * soundCrossingSteps(setup_->domain)));
     // By diffusion, it lags by the compression times half of the fluid's passage.
-    const double length = case_->domain.longestSide();
+    const double length = setup_->domain.longestSide();
     const double passages = length / (referenceVelocity(scales) * timeScale);
     constexpr double largestLag = 0.05;
     scales.drive.pressure *= std::max(1.0, largestDefaultCompression * passages / (2 * largestLag));
-    if (largestFlow(*case_, duration) > 0) {
+    if (largestFlow(*setup_, duration) > 0) {
       scales.drive.pressure += problem_->density * length * scales.prescribedSpeed / timeScale;
     }
   }
@@ -135,15 +136,15 @@ class UnitChooser {
   /// levels, as each doubles the lattice viscosity.
   double viscousShare() const {
     if (problem_->heat) return std::min(1.0, problem_->viscosity / problem_->heat->diffusivity);
-    return 1.0 / (1 << case_->refine.finestLevel);
+    return 1.0 / (1 << setup_->refine.finestLevel);
   }
 
   /// TRT's permeability is the same at any relaxation time, so this is the one that converges soonest. A longer one
   /// speeds the viscous diffusion across a pore, and slows the pressure's diffusion through the sample.
   double longestRelaxationTime() const {
     if (problem_->collision != lbm::CollisionModel::trt) return largestDefaultRelaxationTime;
-    const double finest = spacing_ / (1 << case_->refine.finestLevel);
-    const double balanced = 0.5 + 0.3 * std::pow(case_->pores.size, 2) / (case_->domain.longestSide() * finest);
+    const double finest = spacing_ / (1 << setup_->refine.finestLevel);
+    const double balanced = 0.5 + 0.3 * std::pow(setup_->pores.size, 2) / (setup_->domain.longestSide() * finest);
     return std::clamp(balanced, 0.55, largestDefaultRelaxationTime);
   }
 
@@ -174,7 +175,7 @@ class UnitChooser {
   }
 
   Setting method_;
-  const FlowCase* case_;
+  const FlowSetup* setup_;
   const lbm::FlowProblem* problem_;
   double spacing_;
   double initialSpeed_;
@@ -186,24 +187,24 @@ class UnitChooser {
 
 }  // namespace
 
-Units chooseUnits(const detail::Invocation& invocation, const Attempt& attempt, const FlowCase& flowCase) {
+Units chooseUnits(const detail::Invocation& invocation, const Attempt& attempt, const FlowSetup& setup) {
   const Setting method = invocation.scenario["method"];
   const Setting run = invocation.scenario["run"];
   const bool isReferenceGiven = method["reference_velocity"].exists();
   const bool isStepGiven = method.atMostOneOf(stepKeys()).has_value();
   if (invocation.restart) keepEarlierStep(method, *invocation.restart, isStepGiven);
 
-  UnitChooser chooser(method, flowCase, attempt.longestStep);
+  UnitChooser chooser(method, setup, attempt.longestStep);
   const Setting length = run.oneOf({"time", "steps"});
   const double duration = length.key() == "time"
                               ? length.nonNegative()
                               : chooser.durationOf(static_cast<double>(length.integer(0, detail::maxSteps)));
   // A run of so many steps has no duration to keep, and a steady one only its end.
-  const bool showsStart = length.key() == "time" && !flowCase.steady;
+  const bool showsStart = length.key() == "time" && !setup.steady;
   if (showsStart) chooser.resolveStart(duration, !run["ramp"].exists());
   // So few steps resolve no change of the drive, however short they are.
   const bool isBrief =
-      length.key() == "steps" && length.number() < crossingsInChange * soundCrossingSteps(flowCase.domain);
+      length.key() == "steps" && length.number() < crossingsInChange * soundCrossingSteps(setup.domain);
   Units units = chooser.forDuration(duration, !isBrief);
   units.largestSpeed = std::max(units.largestSpeed, attempt.speed);
   units.isReferenceGiven = isReferenceGiven;
@@ -211,11 +212,6 @@ Units chooseUnits(const detail::Invocation& invocation, const Attempt& attempt, 
   const bool isWatched = !invocation.restart || invocation.restart->values("step_watch").has_value();
   units.mayShortenStep = !isStepGiven && !attempt.isFinal() && isWatched;
   return units;
-}
-
-std::string stepSetting(const FlowCase& flowCase, double timeStep) {
-  const double speed = flowCase.units.referenceVelocity * timeStep / flowCase.problem.grid.spacing;
-  return fmt::format("method.{} = {:.2g}", speed > 0 ? "lattice_velocity" : "time_step", speed > 0 ? speed : timeStep);
 }
 
 }  // namespace coppice::flow

@@ -1,0 +1,118 @@
+#include <algorithm>
+#include <cmath>
+#include "coppice/app/platform/memory_check.hpp"
+#include "coppice/flow/estimates/narrows.hpp"
+#include "coppice/flow/estimates/pores.hpp"
+#include "coppice/flow/estimates/time_scales.hpp"
+#include "coppice/flow/scenario/bodies.hpp"
+#include "coppice/flow/scenario/faces.hpp"
+#include "coppice/flow/scenario/flow_case_reader.hpp"
+#include "coppice/flow/scenario/fluid.hpp"
+#include "coppice/flow/scenario/method.hpp"
+#include "coppice/flow/scenario/openings.hpp"
+#include "coppice/flow/scenario/refinement.hpp"
+#include "coppice/lbm/flow_plan.hpp"
+
+namespace coppice::flow {
+namespace {
+
+using detail::Setting;
+
+/// Before any value is read, so that a slip in a key is never reported as something that follows from it.
+void checkKeys(const Setting& scenario, bool hasOwnKeys) {
+  const detail::Words sections{"parameters", "table",  "domain", "fluid",   "temperature", "method", "boundary", "body",
+                               "opening",    "refine", "probe",  "picture", "extract",     "run",    "output"};
+  hasOwnKeys ? scenario.knowKeys(sections) : scenario.allowOnly(sections);
+  scenario["fluid"].allowOnly({"viscosity", "density", "acceleration", "velocity", "pressure"});
+  scenario["method"].allowOnly({"reference_velocity", "lattice_velocity", "relaxation_time", "time_step", "collision",
+                                "lattice", "precision", "turbulence", "smagorinsky_constant", "walls", "magic_number",
+                                "storage", "reduced_pressure"});
+  scenario["run"].allowOnly({"time", "steps", "steady", "steady_window", "ramp", "average_from", "wall_minutes"});
+  detail::checkOutputKeys(scenario["output"], {"surface"});
+}
+
+std::optional<SteadyTest> readSteadyTest(const Setting& run, const detail::Domain& domain) {
+  if (run["steady"].exists()) {
+    // Even, so that a flicker from step to step does not count as a change.
+    const std::int64_t window = 100 * std::clamp<std::int64_t>(std::llround(soundCrossingSteps(domain) / 100), 1, 10);
+    return SteadyTest{run["steady"].positive(), run["steady_window"].orElse(window).integer(1, detail::maxSteps)};
+  }
+  if (run["steady_window"].exists()) run["steady_window"].refuse(R"(has no effect without "run.steady")");
+  return std::nullopt;
+}
+
+double leastBytesPerCell(lbm::FlowProblem problem) {
+  if (!problem.usesPopulations() && problem.storage == lbm::Storage::automatic) problem.storage = lbm::Storage::compact;
+  return lbm::bytesPerCell(problem);
+}
+
+lbm::FlowProblem emptyProblem(const detail::Domain& domain, double density, const Fluid& fluid, const Faces& faces,
+                              const HeatSettings& heat) {
+  return {.grid = domain.grid,
+          .periodic = domain.periodic,
+          .density = density,
+          .viscosity = fluid.viscosity,
+          .acceleration = fluid.acceleration,
+          .initialVelocity = fluid.initialVelocity,
+          .initialPressure = fluid.initialPressure,
+          .faces = faces.conditions,
+          .heat = heat.heat};
+}
+
+lbm::FlowProblem withParts(lbm::FlowProblem problem, const Bodies& bodies, const Openings& openings,
+                           const Levels& levels) {
+  problem.bodies = bodies.solids;
+  if (!openings.vesselEnds.empty()) problem.bodies.front().openEnds = openings.vesselEnds;
+  problem.openings = openings.disks;
+  problem.refinement = levels.refinement;
+  return problem;
+}
+
+/// With what only the whole can tell.
+FlowSetup completed(FlowSetup setup, const Setting& scenario) {
+  setup.problem.heat = settleHeat(scenario["temperature"], setup);
+  setup.pores = estimatePores(setup);
+  setup.narrows = findNarrows(setup);
+  return setup;
+}
+
+}  // namespace
+
+FlowSetup readFlowSetup(const detail::Invocation& invocation, bool hasOwnKeys) {
+  const Setting& scenario = invocation.scenario;
+  const Log& log = invocation.log;
+  checkKeys(scenario, hasOwnKeys);
+  scenario["table"].defineTables();
+  const double density = scenario["fluid"]["density"].orElse(1.0).positive();
+  const HeatSettings heat = readHeat(scenario["temperature"], density);
+  const Frame frame = readFrame(scenario, log);
+  const detail::Domain& domain = frame.domain;
+  const Fluid fluid = readFluid(scenario["fluid"], domain.dimensions);
+  const Scheme scheme = readScheme(scenario["method"], domain.dimensions, hasVoxelBody(scenario["body"]));
+  const Faces faces = readFaces(scenario["boundary"], domain, heat, hasOwnKeys);
+  const std::optional<SteadyTest> steady = readSteadyTest(scenario["run"], domain);
+  const lbm::FlowProblem empty = withScheme(emptyProblem(domain, density, fluid, faces, heat), scheme);
+  // Before anything that takes time in proportion to the grid.
+  detail::requireGridFits(invocation, domain, leastBytesPerCell(empty));
+  const Bodies bodies = readBodies(scenario["body"], frame, faces.conditions, heat, log);
+  const Levels levels = readLevels(scenario["refine"], domain, bodies);
+  if (levels.settings.refines() && heat.heat)
+    scenario["refine"].refuse("cannot be combined with [temperature]: heat runs on a uniform grid only");
+  if (levels.settings.refines() && scheme.storage == lbm::Storage::compact)
+    scenario["method"]["storage"].refuse(R"(= "compact" needs a uniform grid, with no [[refine]])");
+  const Openings openings =
+      readOpenings(scenario["opening"], {domain, faces.conditions, bodies, levels.settings.finestLevel}, heat, log);
+  return completed({.domain = domain,
+                    .problem = withParts(empty, bodies, openings, levels),
+                    .bodies = bodies.references,
+                    .openings = openings.references,
+                    .faceEntries = faces.entries,
+                    .heat = heat.reference,
+                    .refine = levels.settings,
+                    .resolvingLevel = levels.resolving,
+                    .isCollisionOpen = scheme.isCollisionOpen,
+                    .steady = steady},
+                   scenario);
+}
+
+}  // namespace coppice::flow
