@@ -1,12 +1,14 @@
 #include "coppice/lbm/flow.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 #include "coppice/core/error.hpp"
 #include "coppice/device/detail/launch_graphs.hpp"
 #include "coppice/lbm/couplings/averages.hpp"
-#include "coppice/lbm/couplings/heat_transport.hpp"
+#include "coppice/lbm/couplings/scalars.hpp"
 #include "coppice/lbm/engine/engine.hpp"
 #include "coppice/lbm/faces/open_boundaries.hpp"
 #include "coppice/lbm/levels/level_stack.hpp"
@@ -14,17 +16,9 @@
 #include "coppice/lbm/planning/validation.hpp"
 
 namespace coppice::lbm {
-namespace {
-
-detail::HeatTransport& required(const std::unique_ptr<detail::HeatTransport>& heat) {
-  if (!heat) throw UsageError("the flow problem has no heat, and so no temperature");
-  return *heat;
-}
-
-}  // namespace
 
 Flow::Flow(const FlowProblem& given, const Forest& forest, Device device)
-    : forest_(forest), grid_(given.grid), graphs_(std::make_unique<coppice::detail::LaunchGraphs>(device)) {
+    : graphs_(std::make_unique<coppice::detail::LaunchGraphs>(device)) {
   detail::validate(given);
   detail::ReducedProblem reduced(given);
   FlowProblem& problem = reduced.problem;
@@ -33,19 +27,13 @@ Flow::Flow(const FlowProblem& given, const Forest& forest, Device device)
       problem.periodic != std::array{forest.isPeriodic(0), forest.isPeriodic(1), forest.isPeriodic(2)}) {
     throw UsageError("the forest's cells or periodic axes are not the flow problem's: take it from planFlow");
   }
-  const bool isRefined = forest.levels() > 1 || !problem.refinement.criteria.empty();
-  if (isRefined && problem.heat) throw UsageError("a flow with heat cannot be refined");
   const auto start = [&]<class T>(T /*precision*/) {
-    std::unique_ptr<detail::TypedEngine<T>> engine;
-    if (isRefined) {
-      engine = detail::makeRefinedEngine<T>(problem, forest, device);
-    } else {
-      auto uniform = detail::makeLevelEngine<T>(problem, forest, device);
-      if (problem.heat) heat_ = detail::makeHeatTransport(*uniform, problem, forest, device);
-      engine = std::move(uniform);
-    }
-    averages_ = detail::makeAverages(*engine, problem, forest, device);
-    engine_ = std::move(engine);
+    auto stack = std::make_unique<detail::LevelStack<T>>(problem, forest, device);
+    if (stack->isRefined()) refined_ = detail::makeRefinedEngine(*stack);
+    engine_ = refined_ ? refined_.get() : &(*stack)[0];
+    levels_ = std::move(stack);
+    if (!problem.allScalars().empty()) couple(scalars_ = detail::makeScalars<T>());
+    couple(averages_ = detail::makeAverages<T>(scalars_));
   };
   if (problem.precision == Precision::fp64) {
     start(double{});
@@ -58,25 +46,33 @@ Flow::~Flow() = default;
 Flow::Flow(Flow&&) noexcept = default;
 Flow& Flow::operator=(Flow&&) noexcept = default;
 
+void Flow::couple(std::shared_ptr<Coupling> coupling) { levels_->couple(std::move(coupling)); }
+
 void Flow::step() {
   openBoundaries_->prepareStep(*engine_);
-  graphs_->run(static_cast<int>(stepCount() % 2), [this] { heat_ ? heat_->step() : engine_->step(); });
+  graphs_->run(static_cast<int>(stepCount() % 2), [this] { refined_ ? refined_->step() : levels_->advance(0); });
 }
 
 std::int64_t Flow::stepCount() const { return engine_->stepCount(); }
 
 Regridding Flow::adapt() {
-  Regridding done = engine_->adapt([this] { averages_->prepareMove(); });
-  if (done.plan) averages_->moveTo(forest_ = done.plan->forest);
+  Regridding done = engine_->adapt([this] {
+    for (const auto& coupling : levels_->couplings() | std::views::reverse) coupling->beforeRegrid(levels_->flow());
+  });
+  if (!done.plan) return done;
+  for (const auto& coupling : levels_->couplings()) coupling->afterRegrid(levels_->flow());
   return done;
 }
 
 std::vector<int> Flow::bodiesAcrossLevels() const { return engine_->bodiesAcrossLevels(); }
 
 std::optional<Divergence> Flow::divergence() {
-  const std::optional<Divergence> ofFlow = engine_->divergence();
-  const std::optional<Divergence> ofHeat = heat_ ? heat_->divergence() : std::nullopt;
-  return ofHeat && (!ofFlow || ofHeat->step <= ofFlow->step) ? ofHeat : ofFlow;
+  std::optional<Divergence> first = engine_->divergence();
+  for (const auto& coupling : levels_->couplings()) {
+    const std::optional<Divergence> found = coupling->divergence();
+    if (found && (!first || found->step <= first->step)) first = found;
+  }
+  return first;
 }
 
 FlowTotals Flow::totals() { return engine_->totals(); }
@@ -94,7 +90,10 @@ std::vector<SurfaceSample> Flow::surface() {
   return samples;
 }
 
-HeatFlows Flow::heatFlows() { return required(heat_).heatFlows(); }
+HeatFlows Flow::scalarFlows(const std::string& name) {
+  const int index = scalarIndex(name);
+  return scalars_->flows(index);
+}
 
 void Flow::addToAverages() { averages_->addSample(openBoundaries_->datum().level); }
 
@@ -107,26 +106,47 @@ double Flow::velocityChange() {
 }
 
 CellData Flow::cellData(Quantity quantity) const {
-  if (quantity == Quantity::temperature) return required(heat_).temperature();
+  if (quantity == Quantity::temperature) return scalar("temperature");
   const bool isAverage = quantity == Quantity::averageVelocity || quantity == Quantity::averagePressure;
-  CellData data = isAverage ? averages_->cellData(quantity) : engine_->cellData(quantity);
   const bool isPressure = quantity == Quantity::pressure || quantity == Quantity::averagePressure;
+  CellData data =
+      isAverage ? averages_->ofFlow(quantity, engine_->cellData(isPressure ? Quantity::pressure : Quantity::velocity))
+                : engine_->cellData(quantity);
   if (!isPressure || !openBoundaries_->hasDatum()) return data;
   const auto datum = [boundaries = openBoundaries_.get(), averages = averages_.get(), isAverage] {
     detail::Datum present = boundaries->datum();
     if (isAverage) present.level = averages->meanLevel().value_or(present.level);
     return present;
   };
-  return detail::withDatum(std::move(data), engine_->cellData(Quantity::solid), forest_, grid_, datum);
+  return detail::withDatum(std::move(data), engine_->cellData(Quantity::solid), levels_->forest(),
+                           levels_->flow().levels.front().problem.grid, datum);
+}
+
+CellData Flow::scalar(const std::string& name) const {
+  const int index = scalarIndex(name);
+  return scalars_->values(index);
+}
+
+CellData Flow::averageScalar(const std::string& name) const { return averages_->ofScalar(scalarIndex(name)); }
+
+int Flow::scalarIndex(const std::string& name) const {
+  const std::vector<Scalar> all = levels_->flow().levels.front().problem.allScalars();
+  const auto found = std::ranges::find(all, name, &Scalar::name);
+  if (found != all.end()) return static_cast<int>(found - all.begin());
+  throw UsageError(name == "temperature" ? "the flow problem has no heat, and so no temperature"
+                                         : "the flow problem has no scalar \"" + name + "\"");
 }
 
 void Flow::registerState(StateRegistry& registry) const {
   engine_->registerState(registry);
   openBoundaries_->registerState(registry, *engine_);
-  if (heat_) heat_->registerState(registry);
-  averages_->registerState(registry);
+  for (const auto& coupling : levels_->couplings()) coupling->registerState(registry);
 }
 
-std::size_t Flow::bytes() const { return engine_->bytes() + (heat_ ? heat_->bytes() : 0) + averages_->bytes(); }
+std::size_t Flow::bytes() const {
+  std::size_t sum = engine_->bytes();
+  for (const auto& coupling : levels_->couplings()) sum += coupling->bytes();
+  return sum;
+}
 
 }  // namespace coppice::lbm

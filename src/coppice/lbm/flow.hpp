@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "coppice/device/device.hpp"
 #include "coppice/field/cell_data.hpp"
 #include "coppice/field/state_registry.hpp"
 #include "coppice/forest/forest.hpp"
+#include "coppice/lbm/coupling.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "coppice/lbm/flow_problem.hpp"
 #include "coppice/lbm/flow_results.hpp"
@@ -22,9 +24,10 @@ namespace coppice::lbm {
 
 namespace detail {
 class Averages;
+class CoupledLevels;
 class Engine;
-class HeatTransport;
 class OpenBoundaries;
+class Scalars;
 }  // namespace detail
 
 /// What `Flow::adapt` has done.
@@ -43,6 +46,9 @@ class Flow {
   ~Flow();
   Flow(Flow&&) noexcept;
   Flow& operator=(Flow&&) noexcept;
+
+  /// Runs further physics with each step and regrid from now on, and counts its state as the flow's.
+  void couple(std::shared_ptr<Coupling> coupling);
 
   /// One step of level 0, and 2^n of level n. On a GPU it returns before the step is done.
   void step();
@@ -64,8 +70,9 @@ class Flow {
   /// One for each fluid cell beside a body, on rank 0, in the order of the cells in the domain.
   std::vector<SurfaceSample> surface();
   /// For a problem with `heat`.
-  HeatFlows heatFlows();
-  /// Adds the present state to `averageVelocity` and `averagePressure`.
+  HeatFlows heatFlows() { return scalarFlows("temperature"); }
+  HeatFlows scalarFlows(const std::string& name);
+  /// Adds the present state to `averageVelocity`, `averagePressure` and the scalars' averages.
   void addToAverages();
   void clearAverages();
   /// The L2 norm of the change of velocity since the last call, over that of the velocity. The first call gives
@@ -75,19 +82,23 @@ class Flow {
   /// A view of the present state, valid as long as the flow. On populations, the vorticity and the Q-criterion are
   /// copies of it instead, and asking for them is collective.
   CellData cellData(Quantity quantity) const;
+  CellData scalar(const std::string& name) const;
+  CellData averageScalar(const std::string& name) const;
   /// The registry serves until the flow next changes.
   void registerState(StateRegistry& registry) const;
   /// What this rank has allocated on its device.
   std::size_t bytes() const;
 
  private:
-  Forest forest_;
-  Grid grid_;
+  int scalarIndex(const std::string& name) const;
+
   std::unique_ptr<coppice::detail::LaunchGraphs> graphs_;
   std::shared_ptr<detail::OpenBoundaries> openBoundaries_;
-  std::unique_ptr<detail::Engine> engine_;
-  std::unique_ptr<detail::HeatTransport> heat_;  ///< Null without heat.
-  std::unique_ptr<detail::Averages> averages_;
+  std::unique_ptr<detail::CoupledLevels> levels_;
+  std::unique_ptr<detail::Engine> refined_;   ///< Null on a uniform grid.
+  detail::Engine* engine_ = nullptr;          ///< That, or the only level's.
+  std::shared_ptr<detail::Scalars> scalars_;  ///< Null without any.
+  std::shared_ptr<detail::Averages> averages_;
 };
 
 }  // namespace coppice::lbm

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "coppice/core/formula.hpp"
@@ -30,6 +32,22 @@ struct HeatCondition {
   std::optional<Formula<double>> flux;  ///< Into the fluid, as temperature times velocity: a heat flux over ρ c.
 };
 
+/// The same for one of the problem's `scalars`. An opening takes only a value.
+struct ScalarCondition {
+  std::optional<Formula<double>> value;
+  std::optional<Formula<double>> flux;  ///< Into the fluid, as the scalar times a velocity.
+};
+using ScalarConditions = std::map<std::string, ScalarCondition>;
+
+/// A solid that conducts heat. All but `initial` are divided by the fluid's ρ c.
+struct Conductor {
+  double conductivity = 0;
+  double capacity = 1;                     ///< Its own ρ c.
+  std::optional<Formula<double>> initial;  ///< Default: as the fluid's.
+  Formula<double> source;                  ///< The heat that it releases in unit volume and time.
+  Formula<double> power;                   ///< Of time alone: what it releases besides, evenly over its volume.
+};
+
 enum class FaceType : std::uint8_t {
   wall,      ///< No slip. It may move along itself: the normal part of its velocity is ignored.
   velocity,  ///< An inlet or outlet with a given velocity.
@@ -44,6 +62,7 @@ struct Face {
   Formula<Point> velocity;   ///< For `wall` and `velocity`.
   Formula<double> pressure;  ///< For `pressure`.
   HeatCondition heat;
+  ScalarConditions scalars;
 };
 
 struct OpenEnd {
@@ -66,6 +85,8 @@ struct Body {
   /// those: the cells' count of them is off by enough to drown the force of the flow.
   std::vector<OpenEnd> openEnds;
   std::shared_ptr<const WallLaw> wallLaw;  ///< Default: Spalding's.
+  ScalarConditions scalars;
+  std::optional<Conductor> conductor;  ///< It takes the place of `heat`.
 };
 
 /// A region that the fluid passes through, and where it gains the acceleration a − ν u / K − C |u| u / 2.
@@ -75,6 +96,8 @@ struct Zone {
   Point inversePermeability;           ///< 1 / K along each axis: Darcy's term.
   Point inertialResistance;            ///< C along each axis: Forchheimer's.
   Formula<Point> acceleration;
+  /// What each scalar gains in unit time, by its name. That of `heat` is "temperature".
+  std::map<std::string, Formula<double>> sources;
 };
 
 /// The vessels beyond an outlet: a resistance, and then a compliance that drains through a second one.
@@ -102,17 +125,21 @@ struct Opening {
   Formula<double> value;                       ///< Of time alone: the volume that enters in unit time, or the pressure.
   std::optional<Formula<double>> temperature;  ///< Of what enters. Default: that of the fluid before it.
   std::optional<Windkessel> windkessel;        ///< For `pressure`, which is then that behind the distal resistance.
+  ScalarConditions scalars;
 };
 
-/// A temperature, or any scalar that the flow carries.
-struct Heat {
+/// A temperature, a concentration, or anything else that the flow carries and that diffuses.
+struct Scalar {
   double diffusivity = 0;
   Formula<double> initial;
-  /// The fluid gains the acceleration −expansion × (temperature − reference) × gravity.
+  /// The fluid gains the acceleration −expansion × (value − reference) × gravity.
   double reference = 0;
   double expansion = 0;
   Point gravity;
+  Formula<double> source;  ///< What it gains in unit time.
+  std::string name = "temperature";
 };
+using Heat = Scalar;
 
 /// What makes an adaptive flow split a block.
 struct Criterion {
@@ -186,10 +213,23 @@ struct FlowProblem {
   /// With it, `viscosity` is only a typical one: for porous zones, wall laws, openings and the initial stress.
   std::optional<Rheology> rheology;
   std::vector<Zone> zones;
+  std::vector<Scalar> scalars;    ///< Besides `heat`, each with a name of its own.
+  bool keepsSolidBlocks = false;  ///< For a coupling whose fields live in solids too.
 
-  Refinement refinement;                       ///< Not with `heat`. The grid and the time step are those of level 0.
+  Refinement refinement;                       ///< The grid and the time step are those of level 0.
   std::shared_ptr<const detail::Level> level;  ///< For `Flow` itself, which makes a problem for each level.
   std::shared_ptr<const detail::OpenBoundaries> openBoundaries;  ///< Likewise.
+
+  /// `heat`, and then the others.
+  std::vector<Scalar> allScalars() const {
+    std::vector<Scalar> all = scalars;
+    if (heat) all.insert(all.begin(), *heat);
+    return all;
+  }
+
+  bool hasConductors() const {
+    return heat && std::ranges::any_of(bodies, [](const Body& body) { return body.conductor.has_value(); });
+  }
 
   bool usesPopulations() const { return collision != CollisionModel::cumulant || ownCollision != nullptr; }
 

@@ -11,9 +11,9 @@ namespace coppice::lbm {
 /// Integrals over the fluid.
 struct FlowTotals {
   double mass = 0;
-  double kineticEnergy = 0;  ///< Of ρu²/2.
-  double dissipation = 0;    ///< Of 2ρνS:S, with the turbulence model's viscosity: a power.
-  Point meanVelocity;        ///< Over the whole domain, with solids as zero.
+  double kineticEnergy = 0;    ///< Of ρu²/2.
+  double dissipation = 0;      ///< Of 2ρνS:S, with the turbulence model's viscosity: a power.
+  Point meanVelocity;          ///< Over the whole domain, with solids as zero.
   double unyieldedVolume = 0;  ///< Of the fluid that is under less than its yield stress.
 };
 
@@ -45,11 +45,15 @@ struct SurfaceSample {
   int body = 0;
 };
 
-/// What enters the fluid by conduction in unit time, as temperature times volume.
+/// What enters by conduction in unit time, as temperature times volume; or the same for another scalar. What a
+/// conducting body gives to the fluid counts for it, and what it takes from a face or another body counts for that.
 struct HeatFlows {
   std::array<double, 6> faces{};
   std::vector<double> bodies;
   double meanTemperature = 0;  ///< Over the fluid.
+  double total = 0;            ///< The integral over the fluid, weighted with its density over the problem's.
+  /// Of each body that conducts, by volume. Zero for the others.
+  std::vector<double> bodyTemperatures;
 };
 
 /// The first state that held a NaN or a value far beyond any flow's, and its first such cell.
@@ -58,7 +62,8 @@ struct Divergence {
   Cell cell;
 };
 
-/// What can be read by cell. All are zero in solids, except `solid`, a byte that is 1 there and 0 elsewhere.
+/// What can be read by cell. All are zero in solids, except the temperature of those that conduct, and `solid`, a
+/// byte that is 1 there and 0 elsewhere.
 enum class Quantity : std::uint8_t {
   velocity,
   pressure,

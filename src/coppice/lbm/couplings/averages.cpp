@@ -2,9 +2,14 @@
 
 #include <cmath>
 #include <cstring>
+#include <deque>
+#include <functional>
 #include <optional>
 #include <vector>
 
+#include "coppice/lbm/couplings/average_kernels.hpp"
+#include "coppice/lbm/couplings/level_engine.hpp"
+#include "coppice/lbm/couplings/scalars.hpp"
 #include "coppice/lbm/engine/engine_parts.hpp"
 #include "coppice/lbm/physics/units.hpp"
 #include "coppice/sweep/for_each_cell.hpp"
@@ -13,61 +18,59 @@
 namespace coppice::lbm::detail {
 namespace {
 
-template <class T>
-class TypedAverages final : public Averages {
+/// The sum of a field's samples.
+class RunningSum {
  public:
-  TypedAverages(TypedEngine<T>& engine, const Units& units, Forest forest, Device device)
-      : engine_(engine), units_(units), forest_(std::move(forest)), device_(device) {}
+  struct Source {
+    std::string name;
+    int components;
+    StateRegistry::Role role;
+    std::function<void(const ForestView<double>&)> add;
+    std::function<void(const ForestView<double>&)> mark;  ///< Writes 1 where a cell has a value, on zeros.
+  };
 
-  void addSample(double level) override {
-    Fields& both = fields();
-    engine_.sample(both.sample.view());
-    forEachCell(both.sums, AddSample<T>{both.sample.constView(), both.sums.view()});
-    levelSum_ += level;
+  RunningSum(const FlowLevels& flow, Source source) : flow_(&flow), source_(std::move(source)) {}
+
+  std::int64_t samples() const { return samples_; }
+  std::size_t bytes() const { return sums_ ? sums_->pool()->bytes() : 0; }
+
+  void addSample() {
+    source_.add(sums().view());
     ++samples_;
   }
 
-  std::optional<double> meanLevel() const override {
-    return samples_ > 0 ? std::optional(levelSum_ / static_cast<double>(samples_)) : std::nullopt;
-  }
-
-  void prepareMove() override {
-    if (fields_) fluidShare_ = fluidMarks();
-  }
-
-  void moveTo(const Forest& forest) override {
-    forest_ = forest;
-    if (!fields_) return;
-    const ForestField<double> share = std::exchange(fluidShare_, std::nullopt).value();
-    regrid(fields_->sums, forest);
-    regrid(share, forest);
-    fields_->sample = ForestField<T>(forest, device_, fields_->sample.pool()->options());
-    engine_.sample(fields_->sample.view());
-    const ForestField<double> isFluid = fluidMarks();
-    forEachCell(share, ReweighSums<T>{share.constView(), isFluid.constView(), fields_->sample.constView(),
-                                      fields_->sums.view(), static_cast<double>(samples_)});
-    device_.synchronize();
-  }
-
-  void clear() override {
-    fields_.reset();
+  void clear() {
+    sums_.reset();
     samples_ = 0;
-    levelSum_ = 0;
   }
 
-  CellData cellData(Quantity quantity) const override {
-    const bool isVelocity = quantity == Quantity::averageVelocity;
-    const CellData present = engine_.cellData(isVelocity ? Quantity::velocity : Quantity::pressure);
-    const int first = isVelocity ? 0 : 3;
-    const double unit = isVelocity ? units_.velocity() : units_.pressure();
+  void beforeRegrid() {
+    if (sums_) share_ = filled(1, source_.mark);
+  }
+
+  void afterRegrid() {
+    if (!sums_) return;
+    const ForestField<double> share = std::exchange(share_, std::nullopt).value();
+    regrid(*sums_, flow_->forest);
+    regrid(share, flow_->forest);
+    const ForestField<double> present = filled(source_.components, source_.add);
+    const ForestField<double> marks = filled(1, source_.mark);
+    forEachCell(share, ReweighSums{share.constView(), marks.constView(), present.constView(), sums_->view(),
+                                   source_.components, static_cast<double>(samples_)});
+    flow_->device.synchronize();
+  }
+
+  /// Of the components from `first` on, as many as `present` has.
+  template <class T>
+  CellData mean(const CellData& present, int first, double unit) const {
     const auto read = [this, present, first, unit](int block, const CellInterval& cells, std::span<std::byte> values) {
-      if (!fields_) {
+      if (!sums_) {
         present.read(block, cells, values);
         return;
       }
-      const std::vector<double> sums = fields_->sums.cellData("sums").readAsDouble(block, cells);
+      const std::vector<double> sums = sums_->cellData("sums").readAsDouble(block, cells);
       std::vector<T> means;
-      for (std::size_t cell = 0; cell < sums.size(); cell += sampled) {
+      for (std::size_t cell = 0; cell < sums.size(); cell += source_.components) {
         for (int k = 0; k < present.components; ++k) {
           means.push_back(static_cast<T>(sums[cell + first + k] / static_cast<double>(samples_) * unit));
         }
@@ -77,60 +80,131 @@ class TypedAverages final : public Averages {
     return {"average_" + present.name, present.components, elementTypeOf<T>(), read};
   }
 
-  void registerState(StateRegistry& registry) override {
+  void registerState(StateRegistry& registry) {
+    const std::string name = source_.name + "_sums";
     registerOnceMade(
-        registry, "average_sums", sampled, ElementType::float64, fields_.has_value(),
-        [this] { return fields().sums.cellData("average_sums"); }, StateRegistry::Role::simulation);
+        registry, name, source_.components, ElementType::float64, sums_.has_value(),
+        [this, name] { return sums().cellData(name); }, source_.role);
     registry.add(
-        "average_samples", [this] { return std::vector<double>(samples_ > 0 ? 1 : 0, static_cast<double>(samples_)); },
-        [this](std::span<const double> stored) { samples_ = stored.empty() ? 0 : std::llround(stored.front()); });
+        source_.name + "_samples",
+        [this] { return std::vector<double>(samples_ > 0 ? 1 : 0, static_cast<double>(samples_)); },
+        [this](std::span<const double> stored) { samples_ = stored.empty() ? 0 : std::llround(stored.front()); },
+        source_.role);
+  }
+
+ private:
+  ForestField<double> zeros(int components) const {
+    return {flow_->forest, flow_->device, {.components = components, .pitched = false}};
+  }
+
+  ForestField<double> filled(int components, const std::function<void(const ForestView<double>&)>& fill) const {
+    ForestField<double> field = zeros(components);
+    fill(field.view());
+    return field;
+  }
+
+  ForestField<double>& sums() { return sums_ ? *sums_ : sums_.emplace(zeros(source_.components)); }
+
+  const FlowLevels* flow_;
+  Source source_;
+  std::optional<ForestField<double>> sums_;
+  std::optional<ForestField<double>> share_;
+  std::int64_t samples_ = 0;
+};
+
+template <class T>
+class TypedAverages final : public Averages {
+ public:
+  explicit TypedAverages(std::shared_ptr<const Scalars> scalars) : scalars_(std::move(scalars)) {}
+
+  void start(const FlowLevels& flow) override {
+    flow_ = &flow;
+    sums_.emplace_back(flow, RunningSum::Source{"average", sampled, StateRegistry::Role::simulation,
+                                                std::bind_front(&TypedAverages::addFlow, this),
+                                                std::bind_front(&TypedAverages::markFluid, this)});
+    int index = 0;
+    for (const Scalar& scalar : flow.levels.front().problem.allScalars()) {
+      sums_.emplace_back(flow, RunningSum::Source{"average_scalar_" + scalar.name, 1, StateRegistry::Role::record,
+                                                  std::bind_front(&Scalars::addTo, scalars_, index),
+                                                  std::bind_front(&Scalars::mark, scalars_, index)});
+      ++index;
+    }
+  }
+
+  void addSample(double level) override {
+    for (RunningSum& sum : sums_) sum.addSample();
+    levelSum_ += level;
+  }
+
+  std::optional<double> meanLevel() const override {
+    const std::int64_t samples = sums_.front().samples();
+    return samples > 0 ? std::optional(levelSum_ / static_cast<double>(samples)) : std::nullopt;
+  }
+
+  void beforeRegrid(const FlowLevels& /*flow*/) override {
+    sample_.reset();
+    for (RunningSum& sum : sums_) sum.beforeRegrid();
+  }
+
+  void afterRegrid(const FlowLevels& /*flow*/) override {
+    for (RunningSum& sum : sums_) sum.afterRegrid();
+  }
+
+  void clear() override {
+    for (RunningSum& sum : sums_) sum.clear();
+    sample_.reset();
+    levelSum_ = 0;
+  }
+
+  CellData ofFlow(Quantity quantity, const CellData& present) const override {
+    const Units units = Units::of(flow_->levels.front().problem);
+    return quantity == Quantity::averageVelocity ? sums_.front().template mean<T>(present, 0, units.velocity())
+                                                 : sums_.front().template mean<T>(present, 3, units.pressure());
+  }
+
+  CellData ofScalar(int index) const override {
+    return sums_.at(1 + index).template mean<T>(scalars_->values(index), 0, 1);
+  }
+
+  void registerState(StateRegistry& registry) override {
+    for (RunningSum& sum : sums_) sum.registerState(registry);
     registry.addNumber("average_level", levelSum_, StateRegistry::Role::record);
   }
 
   std::size_t bytes() const override {
-    return fields_ ? fields_->sample.pool()->bytes() + fields_->sums.pool()->bytes() : 0;
+    std::size_t all = sample_ ? sample_->pool()->bytes() : 0;
+    for (const RunningSum& sum : sums_) all += sum.bytes();
+    return all;
   }
 
  private:
   static constexpr int sampled = 4;
 
-  struct Fields {
-    ForestField<T> sample;
-    ForestField<double> sums;
-  };
-
-  ForestField<double> fluidMarks() {
-    ForestField<double> marks(forest_, device_, {.pitched = false});
-    engine_.markFluid(marks.view());
-    return marks;
+  void addFlow(const ForestView<double>& sums) {
+    if (!sample_) sample_.emplace(flow_->forest, flow_->device, FieldOptions{.components = sampled, .pitched = false});
+    for (const FlowLevel& level : flow_->levels) engineOf<T>(level).sample(sample_->view().fromSlot(level.firstSlot));
+    forEachCell(*sample_, AddSample<T>{sample_->constView(), sums});
   }
 
-  Fields& fields() {
-    if (fields_) return *fields_;
-    const FieldOptions options{.components = sampled, .pitched = false};
-    return fields_.emplace(
-        Fields{ForestField<T>(forest_, device_, options), ForestField<double>(forest_, device_, options)});
+  void markFluid(const ForestView<double>& marks) const {
+    for (const FlowLevel& level : flow_->levels) engineOf<T>(level).markFluid(marks.fromSlot(level.firstSlot));
   }
 
-  TypedEngine<T>& engine_;
-  Units units_;
-  Forest forest_;
-  Device device_;
-  std::optional<Fields> fields_;
-  std::optional<ForestField<double>> fluidShare_;
-  std::int64_t samples_ = 0;
+  const FlowLevels* flow_ = nullptr;
+  std::shared_ptr<const Scalars> scalars_;
+  std::deque<RunningSum> sums_;  ///< Of the flow, and then of each scalar.
+  std::optional<ForestField<T>> sample_;
   double levelSum_ = 0;
 };
 
 }  // namespace
 
 template <class T>
-std::unique_ptr<Averages> makeAverages(TypedEngine<T>& engine, const FlowProblem& problem, const Forest& forest,
-                                       Device device) {
-  return std::make_unique<TypedAverages<T>>(engine, Units::of(problem), forest, device);
+std::shared_ptr<Averages> makeAverages(std::shared_ptr<const Scalars> scalars) {
+  return std::make_shared<TypedAverages<T>>(std::move(scalars));
 }
 
-template std::unique_ptr<Averages> makeAverages(TypedEngine<float>&, const FlowProblem&, const Forest&, Device);
-template std::unique_ptr<Averages> makeAverages(TypedEngine<double>&, const FlowProblem&, const Forest&, Device);
+template std::shared_ptr<Averages> makeAverages<float>(std::shared_ptr<const Scalars>);
+template std::shared_ptr<Averages> makeAverages<double>(std::shared_ptr<const Scalars>);
 
 }  // namespace coppice::lbm::detail

@@ -1,5 +1,5 @@
 #include "coppice/device/detail/launch.cuh"
-#include "coppice/lbm/couplings/averages.hpp"
+#include "coppice/lbm/couplings/average_kernels.hpp"
 #include "coppice/lbm/couplings/heat_kernels.hpp"
 #include "coppice/reduce/detail/sums.hpp"
 #include "coppice/sweep/for_each_cell.hpp"
@@ -8,7 +8,6 @@ using namespace coppice::lbm::detail;
 
 #define COPPICE_INSTANTIATE_HEAT_KERNELS(T)                              \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<AddSample<T>>);                  \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<ReweighSums<T>>);                \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<AdvanceHeat<T, 2>>);             \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<AdvanceHeat<T, 3>>);             \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<FindEddyDiffusivity<T>>);        \
@@ -18,5 +17,6 @@ using namespace coppice::lbm::detail;
   COPPICE_INSTANTIATE_KERNEL(SumKernel<CellTiles, HeatContentTerms<T>>); \
   COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, ConductionTerms<T>>)
 
+COPPICE_INSTANTIATE_KERNEL(CellKernel<ReweighSums>);
 COPPICE_INSTANTIATE_HEAT_KERNELS(float);
 COPPICE_INSTANTIATE_HEAT_KERNELS(double);

@@ -90,11 +90,13 @@ class FiniteVolumeHeat final : public HeatTransport {
     setInitialState(problem);
   }
 
-  void step() override {
+  void beforeStep() override {
     // Between steps the engine holds the velocity that the user sees, with half of each buoyant kick.
     sampleFlow();
     kick();
-    engine_.step();
+  }
+
+  void finishStep() override {
     for (int left = substeps_ - 1; left >= 0; --left) {
       advanceTo((static_cast<double>(engine_.stepCount()) - static_cast<double>(left) / substeps_) * units_.time);
     }

@@ -12,8 +12,8 @@ class HeatTransport {
  public:
   virtual ~HeatTransport() = default;
 
-  /// Advances the engine too.
-  virtual void step() = 0;
+  virtual void beforeStep() = 0;
+  virtual void finishStep() = 0;
   /// The first state whose temperature was no number, or beyond any bound. Collective.
   virtual std::optional<Divergence> divergence() = 0;
   /// Collective.

@@ -1,6 +1,7 @@
 #include "coppice/lbm/levels/level_stack.hpp"
 
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "coppice/device/detail/trace_range.hpp"
@@ -28,10 +29,14 @@ std::unique_ptr<LevelEngine<T>> makeLevelEngine(const FlowProblem& problem, cons
 }
 
 template <class T>
-LevelStack<T>::LevelStack(const FlowProblem& problem, const Forest& forest, Device device)
-    : problem_(problem), forest_(forest), device_(device), surveys_(Octrees::maxLevel + 1) {
+LevelStack<T>::LevelStack(FlowProblem problem, const Forest& forest, Device device)
+    : CoupledLevels(forest, device),
+      problem_(std::move(problem)),
+      isRefined_(forest.levels() > 1 || !problem_.refinement.criteria.empty()),
+      device_(device),
+      surveys_(Octrees::maxLevel + 1) {
   for (auto& cache : surveys_) {
-    if (!problem.refinement.criteria.empty()) cache = makeSurveyCache();
+    if (!problem_.refinement.criteria.empty()) cache = makeSurveyCache();
   }
   startOn(forest);
 }
@@ -46,11 +51,22 @@ std::size_t LevelStack<T>::bytes() const {
 
 template <class T>
 void LevelStack<T>::advance(int level) {
-  LevelEngine<T>& coarse = *engines_[level];
-  coarse.step();
+  const FlowLevel& own = flow().levels[level];
+  for (const auto& coupling : couplings() | std::views::reverse) coupling->beforeStep(own);
+  engines_[level]->step();
   if (level + 1 < count()) {
     advance(level + 1);
     advance(level + 1);
+  }
+  for (const auto& coupling : couplings()) coupling->finishStep(own);
+  if (isRefined_) exchangeWithFiner(level);
+  for (const auto& coupling : couplings()) coupling->afterStep(own);
+}
+
+template <class T>
+void LevelStack<T>::exchangeWithFiner(int level) {
+  LevelEngine<T>& coarse = *engines_[level];
+  if (level + 1 < count()) {
     const TraceRange range("couple levels");
     // In this order, as the fine cells beside a wall may read those that the first has set.
     carryOut(toCoarser_[level]);
@@ -71,9 +87,14 @@ void LevelStack<T>::addDensity(double amount) {
 }
 
 template <class T>
+FlowProblem LevelStack<T>::problemOf(int level, bool blank) const {
+  return isRefined_ ? problemOfLevel(problem_, {level, blank, surveys_[level]}) : problem_;
+}
+
+template <class T>
 std::unique_ptr<LevelEngine<T>> LevelStack<T>::makeEngine(int level, bool blank) {
   const TraceRange range("make a level");
-  return makeLevelEngine<T>(problemOfLevel(problem_, {level, blank, surveys_[level]}), forest_.level(level), device_);
+  return makeLevelEngine<T>(problemOf(level, blank), isRefined_ ? forest().level(level) : forest(), device_);
 }
 
 template <class T>
@@ -81,25 +102,32 @@ void LevelStack<T>::startOn(const Forest& forest) {
   toFiner_.clear();
   toCoarser_.clear();
   engines_.clear();
-  forest_ = forest;
+  changingFlow().forest = forest;
   for (int level = 0; level < count(); ++level) engines_.push_back(makeEngine(level, false));
   connect();
 }
 
 template <class T>
 void LevelStack<T>::connect() {
+  std::vector<FlowLevel>& levels = changingFlow().levels;
+  levels.clear();
+  for (int level = 0; level < count(); ++level) {
+    levels.push_back({level, problemOf(level, false), isRefined_ ? forest().level(level) : forest(),
+                      slotOf(forest().firstLocalOf(level)), engines_[level].get()});
+  }
+  if (!isRefined_) return;
   const TraceRange range("connect levels");
-  const Octrees& trees = forest_.trees();
+  const Octrees& trees = forest().trees();
   const auto spoiledByFiner = [&](const BlockId& block) {
     if (!trees.isSplit(block)) return Boxes();
     return without(besideLeaves(trees, block, computedDepth + 1), besideLeaves(trees, block, computedDepth));
   };
   for (int level = 0; level < count(); ++level) {
-    engines_[level]->setCover(Cover(forest_, level, device_));
+    engines_[level]->setCover(Cover(forest(), level, device_));
     if (level + 1 == count()) break;
-    toFiner_.emplace_back(problem_, forest_, device_, level, level + 1,
+    toFiner_.emplace_back(problem_, forest(), device_, level, level + 1,
                           [&](const BlockId& block) { return spoiledByCoarser(trees, block); });
-    toCoarser_.emplace_back(problem_, forest_, device_, level + 1, level, spoiledByFiner);
+    toCoarser_.emplace_back(problem_, forest(), device_, level + 1, level, spoiledByFiner);
   }
 }
 
@@ -120,7 +148,7 @@ void LevelStack<T>::carryOutOnce(LevelTransfer transfer) {
 template <class T>
 void LevelStack<T>::restrictWhereMerged(const Octrees& next) {
   const TraceRange range("merge blocks");
-  const Octrees& trees = forest_.trees();
+  const Octrees& trees = forest().trees();
   const auto merges = [&](const BlockId& block) { return trees.isSplit(block) && !next.isSplit(block); };
   const auto revived = [&](const BlockId& block) {
     if (!trees.isSplit(block)) return Boxes();
@@ -128,7 +156,7 @@ void LevelStack<T>::restrictWhereMerged(const Octrees& next) {
     return needed.empty() ? needed : without(needed, besideLeaves(trees, block, computedDepth));
   };
   for (int level = count() - 2; level >= 0; --level)
-    carryOutOnce({problem_, forest_, device_, level + 1, level, revived});
+    carryOutOnce({problem_, forest(), device_, level + 1, level, revived});
 }
 
 template <class T>
@@ -138,13 +166,13 @@ void LevelStack<T>::moveLevel(int level, const Forest& earlier, std::int64_t ste
   if (level < earlier.levels()) {
     const std::shared_ptr<Pool> old = std::exchange(engines_[level], nullptr)->releaseState();
     state =
-        std::make_shared<Pool>(Tiling(forest_.level(level)), device_, old->slotShape().elementBytes(), old->options());
+        std::make_shared<Pool>(Tiling(forest().level(level)), device_, old->slotShape().elementBytes(), old->options());
     moveBlocks(*old, *state);
   }
   engines_[level] = makeEngine(level, true);
   engines_[level]->adoptState(state, step << level);
-  carryOutOnce({problem_, forest_, device_, level - 1, level, [&](const BlockId& block) {
-                  return earlier.trees().holds(block) ? Boxes() : Boxes{forest_.interval(block)};
+  carryOutOnce({problem_, forest(), device_, level - 1, level, [&](const BlockId& block) {
+                  return earlier.trees().holds(block) ? Boxes() : Boxes{forest().interval(block)};
                 }});
 }
 
@@ -154,11 +182,11 @@ void LevelStack<T>::moveTo(const Forest& forest) {
   toFiner_.clear();
   toCoarser_.clear();
   restrictWhereMerged(forest.trees());
-  const Forest earlier = std::exchange(forest_, forest);
+  const Forest earlier = std::exchange(changingFlow().forest, forest);
   engines_.resize(count());
   // Level 0 always has the same blocks.
   for (int level = 1; level < count(); ++level) {
-    if (level >= earlier.levels() || !haveSameBlocks(earlier.level(level), forest_.level(level)))
+    if (level >= earlier.levels() || !haveSameBlocks(earlier.level(level), forest.level(level)))
       moveLevel(level, earlier, step);
   }
   connect();

@@ -6,6 +6,7 @@
 #include "coppice/lbm/cells/level.hpp"
 #include "coppice/lbm/engine/engine.hpp"
 #include "coppice/lbm/engine/level_transfer.hpp"
+#include "coppice/lbm/levels/coupled_levels.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -14,18 +15,18 @@ std::unique_ptr<LevelEngine<T>> makeLevelEngine(const FlowProblem& problem, cons
 
 /// An engine for each level of a forest, coupled as cover.hpp says. All that is not const is collective.
 template <class T>
-class LevelStack {
+class LevelStack final : public CoupledLevels {
  public:
-  /// Keeps a reference to `problem`.
-  LevelStack(const FlowProblem& problem, const Forest& forest, Device device);
+  LevelStack(FlowProblem problem, const Forest& forest, Device device);
 
-  const Forest& forest() const { return forest_; }
-  int count() const { return forest_.levels(); }
+  const FlowProblem& problem() const { return problem_; }
+  /// Whether it has several levels, or may come to have them.
+  bool isRefined() const { return isRefined_; }
+  int count() const { return forest().levels(); }
   LevelEngine<T>& operator[](int level) const { return *engines_[level]; }
   std::size_t bytes() const;
 
-  /// One step of a level, and all that the finer ones make meanwhile.
-  void advance(int level);
+  void advance(int level) override;
   void addDensity(double amount);
   /// Starts again from the problem's initial state.
   void startOn(const Forest& forest);
@@ -33,15 +34,17 @@ class LevelStack {
   void moveTo(const Forest& forest);
 
  private:
+  FlowProblem problemOf(int level, bool blank) const;
   std::unique_ptr<LevelEngine<T>> makeEngine(int level, bool blank);
   void connect();
+  void exchangeWithFiner(int level);
   void carryOut(LevelTransfer& transfer);
   void carryOutOnce(LevelTransfer transfer);
   void restrictWhereMerged(const Octrees& next);
   void moveLevel(int level, const Forest& earlier, std::int64_t step);
 
-  const FlowProblem& problem_;
-  Forest forest_;
+  FlowProblem problem_;
+  bool isRefined_;
   Device device_;
   std::vector<std::shared_ptr<SurveyCache>> surveys_;
   std::vector<std::unique_ptr<LevelEngine<T>>> engines_;

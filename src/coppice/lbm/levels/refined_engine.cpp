@@ -6,7 +6,6 @@
 #include "coppice/core/error.hpp"
 #include "coppice/device/detail/trace_range.hpp"
 #include "coppice/forest/detail/adaptation.hpp"
-#include "coppice/lbm/levels/level_stack.hpp"
 #include "coppice/lbm/levels/level_states.hpp"
 #include "coppice/lbm/physics/units.hpp"
 #include "coppice/lbm/planning/flow_planner.hpp"
@@ -28,10 +27,10 @@ void add(BodyLoad& sum, double factor, const BodyLoad& part) {
 }
 
 template <class T>
-class RefinedEngine final : public TypedEngine<T> {
+class RefinedEngine final : public Engine {
  public:
-  RefinedEngine(FlowProblem problem, const Forest& forest, Device device)
-      : problem_(std::move(problem)), levels_(problem_, forest, device), isSealed_(isSealed(problem_)) {
+  explicit RefinedEngine(LevelStack<T>& levels)
+      : problem_(levels.problem()), levels_(levels), isSealed_(isSealed(problem_)) {
     survey();
   }
 
@@ -92,7 +91,8 @@ class RefinedEngine final : public TypedEngine<T> {
       const FlowTotals part = levels_[level].totals();
       const double depth = depthFactor(problem_, level);
       sum = {sum.mass + depth * part.mass, sum.kineticEnergy + depth * part.kineticEnergy,
-             sum.dissipation + depth * part.dissipation, sum.meanVelocity + part.meanVelocity};
+             sum.dissipation + depth * part.dissipation, sum.meanVelocity + part.meanVelocity,
+             sum.unyieldedVolume + depth * part.unyieldedVolume};
     }
     return sum;
   }
@@ -157,16 +157,6 @@ class RefinedEngine final : public TypedEngine<T> {
       for (int k = 0; k < 2 && part; ++k) sums[k] += (*part)[k] * cellVolume(problem_, level);
     }
     return isFirst ? std::nullopt : VelocityChange(sums);
-  }
-
-  void sample(const ForestView<T>& state) const override {
-    for (int level = 0; level < levels_.count(); ++level)
-      levels_[level].sample(state.fromSlot(slotOf(forest().firstLocalOf(level))));
-  }
-
-  void markFluid(const ForestView<double>& marks) override {
-    for (int level = 0; level < levels_.count(); ++level)
-      levels_[level].markFluid(marks.fromSlot(slotOf(forest().firstLocalOf(level))));
   }
 
   CellData cellData(Quantity quantity) const override {
@@ -266,8 +256,8 @@ class RefinedEngine final : public TypedEngine<T> {
     }
   }
 
-  FlowProblem problem_;
-  LevelStack<T> levels_;
+  const FlowProblem& problem_;
+  LevelStack<T>& levels_;
   bool isSealed_;
   double fluidVolume_ = 0;  ///< In cells of level 0. It changes with the staircases of the bodies.
   double meanDensity_ = 0;  ///< The mass over that, at the start, if it is sealed.
@@ -279,11 +269,11 @@ class RefinedEngine final : public TypedEngine<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<TypedEngine<T>> makeRefinedEngine(const FlowProblem& problem, const Forest& forest, Device device) {
-  return std::make_unique<RefinedEngine<T>>(problem, forest, device);
+std::unique_ptr<Engine> makeRefinedEngine(LevelStack<T>& levels) {
+  return std::make_unique<RefinedEngine<T>>(levels);
 }
 
-template std::unique_ptr<TypedEngine<float>> makeRefinedEngine(const FlowProblem&, const Forest&, Device);
-template std::unique_ptr<TypedEngine<double>> makeRefinedEngine(const FlowProblem&, const Forest&, Device);
+template std::unique_ptr<Engine> makeRefinedEngine(LevelStack<float>&);
+template std::unique_ptr<Engine> makeRefinedEngine(LevelStack<double>&);
 
 }  // namespace coppice::lbm::detail

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "coppice/lbm/engine/engine.hpp"
+#include "coppice/lbm/levels/level_stack.hpp"
 
 namespace coppice::lbm::detail {
 
-/// A flow on a forest that has several levels, or may come to have them. Collective.
+/// The levels of a refined stack as one flow. The stack must outlive it. Collective.
 template <class T>
-std::unique_ptr<TypedEngine<T>> makeRefinedEngine(const FlowProblem& problem, const Forest& forest, Device device);
+std::unique_ptr<Engine> makeRefinedEngine(LevelStack<T>& levels);
 
 }  // namespace coppice::lbm::detail
