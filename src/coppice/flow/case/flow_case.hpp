@@ -45,8 +45,9 @@ struct SteadyTest {
 struct FlowSetup {
   detail::Domain domain;
   lbm::FlowProblem problem;
-  std::vector<BodyReference> bodies;  ///< In the order of the problem's, as are the openings.
+  std::vector<BodyReference> bodies;  ///< In the order of the problem's, as are the openings and zones.
   std::vector<OpeningReference> openings;
+  std::vector<ZoneReference> zones;
   std::array<std::optional<detail::Setting>, 6> faceEntries;
   HeatReference heat;
   detail::RefineSettings refine;
@@ -55,6 +56,7 @@ struct FlowSetup {
   std::optional<SteadyTest> steady;
   Pores pores;
   std::array<Narrows, 6> narrows;
+  double brakingRate = 0;  ///< At which porous zones damp a change of the flow through the domain.
 
   bool hasVoxels() const { return std::ranges::any_of(bodies, &BodyReference::isVoxels); }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -37,6 +38,15 @@ struct OpeningReference {
   detail::Setting entry;
   double area = 0;      ///< Of the part of its disk that has fluid before it.
   double diameter = 0;  ///< Of a circle of that area, or in 2-D the width of the slot.
+};
+
+struct ZoneReference {
+  std::string name;                    ///< Empty for the part of `fluid.acceleration` that varies.
+  BoundingBox bounds;                  ///< Within one period of the domain.
+  double volume = 0;                   ///< Of the fluid in it.
+  Point thickness;                     ///< About the way through it along each axis.
+  std::array<bool, 3> fillsSection{};  ///< Whether all that flows along an axis has to pass through it.
+  std::vector<Point> points;           ///< A few hundred, spread evenly over it.
 };
 
 }  // namespace coppice::flow

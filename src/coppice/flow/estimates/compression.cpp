@@ -17,7 +17,7 @@ using detail::Setting;
 
 constexpr double largestQuietCompression = 0.03;
 constexpr double impossibleCompression = 0.8;
-constexpr double largestQuietDrift = 0.02;
+constexpr double largestQuietDensityDrift = 0.02;
 
 std::string densityRemedy(const ScheduledFlow& flow, double compression) {
   const double step = flow.problem.timeStep * std::sqrt(largestDefaultCompression / compression);
@@ -71,7 +71,7 @@ void checkCompression(const Setting& scenario, const ScheduledFlow& flow, const 
 }
 
 void warnOfDensityDrift(const ScheduledFlow& flow, double drift, const Log& log) {
-  if (std::abs(drift) <= largestQuietDrift) return;
+  if (std::abs(drift) <= largestQuietDensityDrift) return;
   const bool open = holdsPressure(flow);
   // The run may have ended before the mean pressure rose to half of the drop.
   const double expected = compressionBy(estimateDrive(flow, flow.timeAt(flow.steps)).pressure / 2, flow.problem);

@@ -10,15 +10,19 @@
 #include "coppice/flow/estimates/narrows.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
 #include "coppice/flow/estimates/temperatures.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
+
+constexpr double peakOverMean = 1.5;
 
 /// The lesser of a laminar channel's top speed and an inertial limit, for a force per mass along an axis.
 double speedAlong(int axis, double acceleration, const FlowSetup& setup, bool keepsItsSpeed = false) {
   const detail::Domain& domain = setup.domain;
   const double width = std::min(widthAcross(domain, axis), setup.pores.size);
-  const double viscous = acceleration * width * width / (8 * setup.problem.viscosity);
+  const double seeping = resistanceAlong(setup, axis).speedAt(acceleration * domain.size()[axis]);
+  const double viscous = std::min(acceleration * width * width / (8 * setup.problem.viscosity), peakOverMean * seeping);
   // Fluid that passes once gains Bernoulli's speed. Fluid that circulates gains speed until turbulent friction holds
   // it, at about twenty times the friction velocity, or an obstacle with a drag coefficient of 1 does.
   const double bernoulli = std::sqrt(2 * acceleration * domain.size()[axis]);
@@ -97,7 +101,6 @@ Drive driveOfNarrows(const FlowSetup& setup, int face, double duration) {
   if (narrows.least == narrows.atInlet) return {};
   const std::vector<Inlet> inlets = inletsOf(setup);
   const Inlet& inlet = *std::ranges::find(inlets, std::optional(face), &Inlet::face);
-  constexpr double peakOverMean = 1.5;
   const double before = peakOverMean * sample(inlet.flow, inlet.points, 0, duration).magnitude() / inlet.area;
   const double jet = before * narrows.atInlet / narrows.least;
   // Poiseuille's friction in a slit as long as it is wide, beyond that of the section before it.
@@ -132,6 +135,55 @@ Drive driveOfOpenings(const FlowSetup& setup, double duration) {
   return {.speed = 2 * mean, .pressure = drop + problem.density * mean * mean};
 }
 
+/// What a fan adds: a jet of its own, and a flow through the domain. Its pressure rises by no more than its push.
+Drive driveOfZone(const FlowSetup& setup, std::size_t index, double duration) {
+  const ZoneReference& zone = setup.zones[index];
+  const detail::Domain& domain = setup.domain;
+  const Push push = pushOf(setup, index, duration);
+  Drive drive;
+  for (int axis = 0; axis < domain.dimensions; ++axis) {
+    if (push.peak[axis] == 0) continue;
+    const double length = domain.size()[axis];
+    const double rise = push.peak[axis] * std::min(zone.thickness[axis], push.width);
+    const bool isEndless = domain.periodic.at(axis) && zone.thickness[axis] > length - domain.grid.spacing;
+    double width = std::min({widthAcross(domain, axis), setup.pores.size, push.width});
+    for (int other = 0; other < domain.dimensions; ++other) width = std::min(width, 2 * zone.thickness[other]);
+    const double inertial = isEndless ? 20 * std::sqrt(push.peak[axis] * width / 2) : std::sqrt(2 * rise);
+    const double seeping = zone.fillsSection.at(axis) ? resistanceAlong(setup, axis).speedAt(rise) : inertial;
+    const double jet =
+        std::min({push.peak[axis] * width * width / (8 * setup.problem.viscosity), inertial, peakOverMean * seeping});
+    const double overall = std::abs(push.mean[axis]) * zone.volume / (setup.pores.porosity * product(domain.size()));
+    const bool keepsItsSpeed = zone.fillsSection.at(axis) && ductWidth(setup);
+    const double stream = isPassable(setup.problem, axis) ? speedAlong(axis, overall, setup, keepsItsSpeed) : 0;
+    drive.speed = std::hypot(drive.speed, std::min(std::max(jet, stream), 2 * push.impulse[axis]));
+    if (!isEndless) drive.pressure = std::max(drive.pressure, setup.problem.density * rise);
+  }
+  return drive;
+}
+
+/// What porous zones take of a stream that is prescribed, or of a force that drives it round a periodic domain.
+double dropInZones(const FlowSetup& setup, double duration, double drivenSpeed) {
+  if (!hasPorousZone(setup.problem)) return 0;
+  double drop = 0;
+  for (const Inlet& inlet : inletsOf(setup)) {
+    const double speed = sample(inlet.flow, inlet.points, 0, duration).magnitude() / inlet.area;
+    const int axis = std::ranges::max({0, 1, 2}, {}, [&](int along) { return std::abs(inlet.inward[along]); });
+    drop = std::max(drop, resistanceAlong(setup, axis).dropAt(speed) + pressureBeforePartialZones(setup, axis, speed));
+  }
+  for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
+    if (!setup.domain.periodic.at(axis)) continue;
+    double free = 0;
+    for (std::size_t index = 0; index < setup.zones.size(); ++index) {
+      if (isPorous(setup.problem.zones[index]))
+        free = std::max(free, setup.domain.size()[axis] - setup.zones[index].thickness[axis]);
+    }
+    const double taken =
+        resistanceAlong(setup, axis).dropAt(drivenSpeed) + pressureBeforePartialZones(setup, axis, drivenSpeed);
+    drop = std::max(drop, std::min(taken, std::abs(setup.problem.acceleration[axis]) * free));
+  }
+  return setup.problem.density * drop;
+}
+
 /// Adds the free-fall speed, or the laminar one if that is less, and the weight of the warm fluid.
 void addBuoyancy(const FlowSetup& setup, double duration, Drive& drive) {
   const lbm::FlowProblem& problem = setup.problem;
@@ -147,6 +199,13 @@ void addBuoyancy(const FlowSetup& setup, double duration, Drive& drive) {
 }
 
 }  // namespace
+
+bool isPassable(const lbm::FlowProblem& problem, int axis) {
+  const auto passes = [&](int face) {
+    return isOpen(problem.faces.at(face).type) || problem.faces.at(face).type == lbm::FaceType::velocity;
+  };
+  return problem.periodic.at(axis) || passes(2 * axis) || passes(2 * axis + 1) || !problem.openings.empty();
+}
 
 int wallsAcross(const lbm::FlowProblem& problem, int axis) {
   const auto holds = [&](int face) {
@@ -204,6 +263,13 @@ Drive estimateDrive(const FlowSetup& setup, double duration) {
   const Drive openings = driveOfOpenings(setup, duration);
   drive.speed = std::max(drive.speed, openings.speed);
   drop = std::max(drop, openings.pressure);
+  double rise = 0;
+  for (std::size_t index = 0; index < setup.zones.size(); ++index) {
+    const Drive fan = driveOfZone(setup, index, duration);
+    drive.speed = std::max(drive.speed, fan.speed);
+    rise = std::max(rise, fan.pressure);
+  }
+  drop += std::max(rise, dropInZones(setup, duration, drive.speed));
   addBuoyancy(setup, duration, drive);
   drive.pressure += drop;
   return drive;

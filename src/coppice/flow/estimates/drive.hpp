@@ -2,7 +2,7 @@
 
 #include "coppice/flow/case/flow_case.hpp"
 
-// What pushes a fluid: a body force, buoyancy, and differences of pressure, prescribed or needed by an inlet.
+// What pushes a fluid: a body force, zones, buoyancy, and differences of pressure, prescribed or needed by an inlet.
 namespace coppice::flow {
 
 struct Drive {
@@ -17,6 +17,9 @@ Drive estimateDrive(const FlowSetup& setup, double duration);
 /// The force per volume at a time: the body force, and the drop of pressure between opposite open faces.
 /// It is zero along an axis on which fluid cannot pass through the domain.
 Point drivingGradient(const lbm::FlowProblem& problem, const detail::Domain& domain, double time);
+
+/// Whether fluid can pass through the domain along an axis.
+bool isPassable(const lbm::FlowProblem& problem, int axis);
 
 /// How many of the two faces across an axis hold the fluid beside them back.
 int wallsAcross(const lbm::FlowProblem& problem, int axis);

@@ -9,6 +9,7 @@
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/flow/estimates/pores.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -80,7 +81,7 @@ std::optional<double> ductWidth(const FlowSetup& setup) {
   double width = std::numeric_limits<double>::infinity();
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     const int face = 2 * axis;
-    if (domain.periodic.at(axis) ? problem.acceleration[axis] != 0
+    if (domain.periodic.at(axis) ? problem.acceleration[axis] != 0 || isPushedAlong(setup, axis)
                                  : isOpen(problem.faces.at(face).type) || isOpen(problem.faces.at(face + 1).type)) {
       ++passages;
     } else if (!domain.periodic.at(axis)) {

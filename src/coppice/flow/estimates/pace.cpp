@@ -76,6 +76,15 @@ double driveTimeScale(const FlowSetup& setup, double duration) {
   for (const Inlet& inlet : inlets) {
     if (inlet.flow.variesInTime()) include([&](double time) { return inlet.flow({}, time); }, steadiest);
   }
+  for (std::size_t index = 0; index < setup.zones.size(); ++index) {
+    const Formula<Point>& acceleration = setup.problem.zones[index].acceleration;
+    const std::vector<Point>& points = setup.zones[index].points;
+    for (int axis = 0; axis < setup.domain.dimensions && acceleration.variesInTime(); ++axis) {
+      const double whole =
+          sample(speed(acceleration), std::span(points).subspan(points.size() / 3, 1), 0, duration).mean;
+      include([&](double time) { return acceleration(points[points.size() / 3], time)[axis]; }, whole);
+    }
+  }
   const auto varies = [](const Boundary& boundary) { return boundary.pressure.value_or(0.0).variesInTime(); };
   if (std::ranges::none_of(boundariesOf(setup), varies)) return shortest;
   for (const Signal& pressure : drivingPressures(setup)) include(pressure, 0);

@@ -11,7 +11,7 @@ namespace coppice::flow {
 /// hardly changes. It may be part of a whole, such as the sum of all inflows, whose mean magnitude is `background`.
 double timeScaleOf(std::span<const double> samples, double background = 0);
 
-/// In seconds: the least of those of the prescribed flows and differences of pressure, up to `duration`.
+/// In seconds: the least of those of the prescribed flows, accelerations and differences of pressure, up to `duration`.
 double driveTimeScale(const FlowSetup& setup, double duration);
 
 }  // namespace coppice::flow

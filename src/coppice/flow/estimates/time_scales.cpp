@@ -22,7 +22,8 @@ double viscousTime(const FlowSetup& setup) {
     const int walls = wallsAcross(setup.problem, axis);
     if (walls > 0) width = std::min(width, 2 * domain.size()[axis] / walls);
   }
-  return diffusionTime(width, setup.problem.viscosity);
+  const double time = diffusionTime(width, setup.problem.viscosity);
+  return time / (1 + time * setup.brakingRate);
 }
 
 double conductionTime(const FlowSetup& setup) {

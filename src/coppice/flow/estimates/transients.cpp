@@ -8,6 +8,7 @@
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -75,6 +76,13 @@ double longestStepForRamp(const FlowSetup& setup, double duration) {
 bool boundariesStayFrom(const ScheduledFlow& flow, std::int64_t step, double tolerance) {
   const double from = flow.timeAt(step);
   const double end = flow.timeAt(flow.steps);
+  for (std::size_t index = 0; index < flow.zones.size(); ++index) {
+    const Formula<Point>& acceleration = flow.problem.zones[index].acceleration;
+    const std::vector<Point>& points = flow.zones[index].points;
+    if (acceleration.variesInTime() && sample(gap(acceleration, acceleration, from), points, from, end).most >
+                                           tolerance * sample(speed(acceleration), points, 0, end).most)
+      return false;
+  }
   return std::ranges::all_of(boundariesOf(flow), [&](const Boundary& boundary) {
     const auto stays = [&]<class Value>(const Formula<Value>& formula) {
       return !formula.variesInTime() || boundary.sample(gap(formula, formula, from), from, end).most <=
@@ -88,8 +96,8 @@ bool boundariesStayFrom(const ScheduledFlow& flow, std::int64_t step, double tol
 bool isDrivenThrough(const ScheduledFlow& flow) {
   const lbm::FlowProblem& problem = flow.problem;
   const double end = flow.timeAt(flow.steps);
-  return drivingGradient(problem, flow.domain, end) != Point{} && largestBoundarySpeed(flow, end) == 0 &&
-         (!problem.heat || problem.heat->expansion == 0) &&
+  const bool isDriven = drivingGradient(problem, flow.domain, end) != Point{} || hasDrivingZone(problem);
+  return isDriven && largestBoundarySpeed(flow, end) == 0 && (!problem.heat || problem.heat->expansion == 0) &&
          boundariesStayFrom(flow, flow.steps - flow.steps / 10, 0.01);
 }
 

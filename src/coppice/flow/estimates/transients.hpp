@@ -11,7 +11,8 @@ double defaultRampSteps(const FlowSetup& setup);
 /// With which the default ramp does not show in the results of a run of this duration.
 double longestStepForRamp(const FlowSetup& setup, double duration);
 
-/// Whether, from a step to the end of the run, every boundary keeps its values to within a share of its largest.
+/// Whether, from a step to the end of the run, every boundary and zone keeps its values to within a share of its
+/// largest.
 bool boundariesStayFrom(const ScheduledFlow& flow, std::int64_t step, double tolerance);
 
 /// Whether a steady force or difference of pressure is all that moves the fluid.

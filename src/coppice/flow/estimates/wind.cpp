@@ -8,6 +8,7 @@
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -91,7 +92,13 @@ std::optional<Wind> windOfInitialFlow(const FlowSetup& setup) {
 Wind findWind(const FlowSetup& setup, double duration) {
   if (const std::optional<Wind> wind = windOfInlets(setup, duration)) return *wind;
   if (const std::optional<Wind> wind = windOfInitialFlow(setup)) return *wind;
-  const Point gradient = drivingGradient(setup.problem, setup.domain, duration);
+  Point gradient = drivingGradient(setup.problem, setup.domain, duration);
+  for (std::size_t index = 0; index < setup.zones.size(); ++index) {
+    // A field that only stirs the fluid is no stream.
+    const Push push = pushOf(setup, index, duration);
+    if (magnitude(push.mean) > magnitude(push.peak) / 10)
+      gradient += setup.problem.density * setup.zones[index].volume / product(setup.domain.size()) * push.mean;
+  }
   return magnitude(gradient) > 0 ? Wind{.direction = directionOf(gradient)} : Wind{};
 }
 

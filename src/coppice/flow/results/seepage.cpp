@@ -11,6 +11,7 @@
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
 #include "coppice/flow/estimates/transients.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -45,6 +46,7 @@ std::optional<Seepage> measureSeepage(const FlowCase& flowCase, const lbm::FlowP
   const lbm::FlowProblem& problem = flowCase.problem;
   const Point gradient = drivingGradient(problem, flowCase.domain, flowCase.timeAt(flow.stepCount()));
   if (gradient == Point{} || !isDrivenThrough(flowCase)) return std::nullopt;
+  if (problem.rheology || hasDrivingZone(problem) || hasPorousZone(problem)) return std::nullopt;
   const Point mean = flow.totals().meanVelocity;
   const double porosity = plan.fluidVolume / product(problem.grid.cells.as<double>());
   const double poreSize = std::min(flowCase.pores.size, flowCase.domain.longestSide());

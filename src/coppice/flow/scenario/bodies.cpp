@@ -92,25 +92,21 @@ std::vector<BodyReference> unstackGrounds(std::vector<BodyReference> bodies, con
 
 lbm::Body solidOf(const BodyReference& reference, const detail::Domain& domain, const HeatSettings& heat) {
   const Setting& entry = reference.entry;
-  if (!detail::overlap(reference.bounds, reference.tile)) refusePlacement(reference, domain, "lies outside the domain");
-
+  const std::shared_ptr<const Shape> space = spaceOf(reference, domain);
   const Value middle = Value::vector(middleOf(reference.bounds, reference.tile), domain.dimensions);
-  lbm::Body body{.shape = reference.outline,
+  lbm::Body body{.shape = space,
                  .torqueCenter = entry["torque_center"].orElse(middle).point(domain.dimensions),
                  .velocity = readSurfaceVelocity(entry, domain.dimensions),
                  .wallModel = entry["wall_model"].orElse("none").choice({"none", "log"}) == "log",
                  .heat = readHeatCondition(entry, heat)};
-  if (reference.periods != Point{}) {
-    const auto wrapped = std::make_shared<PeriodicShape>(body.shape, reference.tile, reference.periods);
-    body.shape = wrapped;
-    body.middle = reference.tile.center();
-    if (entry["spin"].exists()) {
-      body.velocity = {
-          [wrapped, spin = body.velocity](const Point& at, double t) { return spin(wrapped->inTile(at), t); },
-          dependenceOf(body.velocity)};
-    }
+  if (reference.periods == Point{}) return body;
+  body.middle = reference.tile.center();
+  if (entry["spin"].exists()) {
+    const auto wrapped = std::make_shared<PeriodicShape>(reference.outline, reference.tile, reference.periods);
+    body.velocity = {
+        [wrapped, spin = body.velocity](const Point& at, double t) { return spin(wrapped->inTile(at), t); },
+        dependenceOf(body.velocity)};
   }
-  if (reference.isHollow) body.shape = std::make_shared<Complement>(body.shape);
   return body;
 }
 
@@ -131,8 +127,8 @@ bool hasVoxelBody(const Setting& list) {
   return std::ranges::any_of(list.items(), [](const Setting& entry) { return shapeKeyOf(entry).key() == "voxels"; });
 }
 
-Bodies readBodies(const Setting& list, const Frame& frame, const std::array<lbm::Face, 6>& faces,
-                  const HeatSettings& heat, const Log& log) {
+std::vector<BodyReference> placeShapes(const Setting& list, const Frame& frame, const std::array<lbm::Face, 6>& faces,
+                                       const Log& log) {
   const detail::Domain& domain = frame.domain;
   const Surroundings around{domain, faces};
   std::vector<BodyReference> placed;
@@ -148,8 +144,21 @@ Bodies readBodies(const Setting& list, const Frame& frame, const std::array<lbm:
                       .tile = domain.grid.bounds(),
                       .isHollow = isHollow(entry)});
   }
+  return wrapBodies(unstackGrounds(std::move(placed), around, log), domain);
+}
+
+std::shared_ptr<const Shape> spaceOf(const BodyReference& placed, const detail::Domain& domain) {
+  if (!detail::overlap(placed.bounds, placed.tile)) refusePlacement(placed, domain, "lies outside the domain");
+  std::shared_ptr<const Shape> shape = placed.outline;
+  if (placed.periods != Point{}) shape = std::make_shared<PeriodicShape>(shape, placed.tile, placed.periods);
+  return placed.isHollow ? std::make_shared<Complement>(shape) : shape;
+}
+
+Bodies readBodies(const Setting& list, const Frame& frame, const std::array<lbm::Face, 6>& faces,
+                  const HeatSettings& heat, const Log& log) {
+  const detail::Domain& domain = frame.domain;
   Bodies bodies;
-  for (BodyReference& reference : wrapBodies(unstackGrounds(std::move(placed), around, log), domain)) {
+  for (BodyReference& reference : placeShapes(list, frame, faces, log)) {
     bodies.solids.push_back(solidOf(reference, domain, heat));
     bodies.references.push_back(surveyed(std::move(reference), bodies.solids.back(), domain));
   }

@@ -18,6 +18,13 @@ struct Bodies {
 
 bool hasVoxelBody(const detail::Setting& list);
 
+/// Where each of the entries lies, and how it wraps round periodic faces.
+std::vector<BodyReference> placeShapes(const detail::Setting& list, const Frame& frame,
+                                       const std::array<lbm::Face, 6>& faces, const Log& log);
+
+/// The space that it takes: its outline, wrapped, or all but that. Refuses one that lies outside the domain.
+std::shared_ptr<const Shape> spaceOf(const BodyReference& placed, const detail::Domain& domain);
+
 /// From the [[body]] entries. Their areas and widths wait for `measureBodies`.
 Bodies readBodies(const detail::Setting& list, const Frame& frame, const std::array<lbm::Face, 6>& faces,
                   const HeatSettings& heat, const Log& log);

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include "coppice/app/platform/memory_check.hpp"
+#include "coppice/flow/estimates/apparent_viscosity.hpp"
 #include "coppice/flow/estimates/narrows.hpp"
 #include "coppice/flow/estimates/pores.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 #include "coppice/flow/scenario/bodies.hpp"
 #include "coppice/flow/scenario/faces.hpp"
 #include "coppice/flow/scenario/flow_case_reader.hpp"
@@ -11,6 +13,7 @@
 #include "coppice/flow/scenario/method.hpp"
 #include "coppice/flow/scenario/openings.hpp"
 #include "coppice/flow/scenario/refinement.hpp"
+#include "coppice/flow/scenario/zones.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
 namespace coppice::flow {
@@ -20,13 +23,14 @@ using detail::Setting;
 
 /// Before any value is read, so that a slip in a key is never reported as something that follows from it.
 void checkKeys(const Setting& scenario, bool hasOwnKeys) {
-  const detail::Words sections{"parameters", "table",  "domain", "fluid",   "temperature", "method", "boundary", "body",
-                               "opening",    "refine", "probe",  "picture", "extract",     "run",    "output"};
+  const detail::Words sections{"parameters", "table",   "domain",  "fluid", "temperature", "method",
+                               "boundary",   "body",    "opening", "zone",  "refine",      "probe",
+                               "picture",    "extract", "run",     "output"};
   hasOwnKeys ? scenario.knowKeys(sections) : scenario.allowOnly(sections);
-  scenario["fluid"].allowOnly({"viscosity", "density", "acceleration", "velocity", "pressure"});
-  scenario["method"].allowOnly({"reference_velocity", "lattice_velocity", "relaxation_time", "time_step", "collision",
-                                "lattice", "precision", "turbulence", "smagorinsky_constant", "walls", "magic_number",
-                                "storage", "reduced_pressure"});
+  scenario["fluid"].allowOnly({"viscosity", "rheology", "density", "acceleration", "velocity", "pressure"});
+  scenario["method"].allowOnly({"reference_velocity", "reference_viscosity", "lattice_velocity", "relaxation_time",
+                                "time_step", "collision", "lattice", "precision", "turbulence", "smagorinsky_constant",
+                                "walls", "magic_number", "storage", "reduced_pressure"});
   scenario["run"].allowOnly({"time", "steps", "steady", "steady_window", "ramp", "average_from", "wall_minutes"});
   detail::checkOutputKeys(scenario["output"], {"surface"});
 }
@@ -56,16 +60,25 @@ lbm::FlowProblem emptyProblem(const detail::Domain& domain, double density, cons
           .initialVelocity = fluid.initialVelocity,
           .initialPressure = fluid.initialPressure,
           .faces = faces.conditions,
-          .heat = heat.heat};
+          .heat = heat.heat,
+          .rheology = fluid.rheology};
 }
 
-lbm::FlowProblem withParts(lbm::FlowProblem problem, const Bodies& bodies, const Openings& openings,
+lbm::FlowProblem withParts(lbm::FlowProblem problem, const Bodies& bodies, const Openings& openings, const Zones& zones,
                            const Levels& levels) {
   problem.bodies = bodies.solids;
   if (!openings.vesselEnds.empty()) problem.bodies.front().openEnds = openings.vesselEnds;
   problem.openings = openings.disks;
+  problem.zones = zones.effects;
   problem.refinement = levels.refinement;
   return problem;
+}
+
+/// The viscosity that estimates, porous zones and wall laws take for a fluid with a rheology.
+double chooseViscosity(const Setting& key, const FlowSetup& setup, double duration) {
+  if (setup.problem.rheology) return key.orElse(typicalViscosity(setup, duration)).positive();
+  if (key.exists()) key.refuse(R"(has no effect without "fluid.rheology")");
+  return setup.problem.viscosity;
 }
 
 /// With what only the whole can tell.
@@ -73,6 +86,10 @@ FlowSetup completed(FlowSetup setup, const Setting& scenario) {
   setup.problem.heat = settleHeat(scenario["temperature"], setup);
   setup.pores = estimatePores(setup);
   setup.narrows = findNarrows(setup);
+  const Setting time = scenario["run"]["time"];
+  const double duration = time.exists() ? time.nonNegative() : 0;
+  setup.problem.viscosity = chooseViscosity(scenario["method"]["reference_viscosity"], setup, duration);
+  setup.brakingRate = brakingRate(setup, duration);
   return setup;
 }
 
@@ -87,7 +104,7 @@ FlowSetup readFlowSetup(const detail::Invocation& invocation, bool hasOwnKeys) {
   const HeatSettings heat = readHeat(scenario["temperature"], density);
   const Frame frame = readFrame(scenario, log);
   const detail::Domain& domain = frame.domain;
-  const Fluid fluid = readFluid(scenario["fluid"], domain.dimensions);
+  const Fluid fluid = readFluid(scenario["fluid"], domain.dimensions, density, log);
   const Scheme scheme = readScheme(scenario["method"], domain.dimensions, hasVoxelBody(scenario["body"]));
   const Faces faces = readFaces(scenario["boundary"], domain, heat, hasOwnKeys);
   const std::optional<SteadyTest> steady = readSteadyTest(scenario["run"], domain);
@@ -95,17 +112,21 @@ FlowSetup readFlowSetup(const detail::Invocation& invocation, bool hasOwnKeys) {
   // Before anything that takes time in proportion to the grid.
   detail::requireGridFits(invocation, domain, leastBytesPerCell(empty));
   const Bodies bodies = readBodies(scenario["body"], frame, faces.conditions, heat, log);
-  const Levels levels = readLevels(scenario["refine"], domain, bodies);
+  const std::vector<BodyReference> placedZones = placeZones(scenario["zone"], domain, faces.conditions, log);
+  const Levels levels = readLevels(scenario["refine"], domain, bodies, placedZones);
   if (levels.settings.refines() && heat.heat)
     scenario["refine"].refuse("cannot be combined with [temperature]: heat runs on a uniform grid only");
   if (levels.settings.refines() && scheme.storage == lbm::Storage::compact)
     scenario["method"]["storage"].refuse(R"(= "compact" needs a uniform grid, with no [[refine]])");
   const Openings openings =
       readOpenings(scenario["opening"], {domain, faces.conditions, bodies, levels.settings.finestLevel}, heat, log);
+  const Zones zones =
+      readZones(placedZones, fluid.varyingAcceleration, {domain, bodies, levels.settings.finestLevel, density});
   return completed({.domain = domain,
-                    .problem = withParts(empty, bodies, openings, levels),
+                    .problem = withParts(empty, bodies, openings, zones, levels),
                     .bodies = bodies.references,
                     .openings = openings.references,
+                    .zones = zones.references,
                     .faceEntries = faces.entries,
                     .heat = heat.reference,
                     .refine = levels.settings,

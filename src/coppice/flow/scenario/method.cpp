@@ -92,8 +92,8 @@ bool suitsTrt(const FlowSetup& setup, const Units& units) {
     }
   }
   return cellReynolds > 0 && cellReynolds < largest && smallest <= mostCells * problem.grid.spacing &&
-         !isOpenStream(setup) && !setup.refine.refines() && problem.precision != lbm::Precision::fp16 &&
-         std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
+         !isOpenStream(setup) && !problem.rheology && !setup.refine.refines() &&
+         problem.precision != lbm::Precision::fp16 && std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
 }
 
 }  // namespace

@@ -23,15 +23,17 @@ BoundingBox interiorOf(const detail::Domain& domain) {
   return box;
 }
 
-detail::RefineOffer offerOf(const detail::Domain& domain, const Bodies& bodies) {
+detail::RefineOffer offerOf(const detail::Domain& domain, const Bodies& bodies,
+                            const std::vector<BodyReference>& zones) {
   detail::RefineOffer offer{.vorticity = true, .gradientFields = {"velocity", "pressure"}};
-  for (std::size_t body = 0; body < bodies.solids.size(); ++body) {
-    const auto isNear = [shape = bodies.solids[body].shape, clip = interiorOf(domain)](const BoundingBox& box,
-                                                                                       double distance) {
-      return isNearSurface(*shape, box, distance, clip);
-    };
-    offer.bodies.push_back({bodies.references[body].name, isNear});
-  }
+  const auto add = [&](const std::string& name, const std::shared_ptr<const Shape>& shape) {
+    offer.bodies.push_back({name, [shape, clip = interiorOf(domain)](const BoundingBox& box, double distance) {
+                              return isNearSurface(*shape, box, distance, clip);
+                            }});
+  };
+  for (std::size_t body = 0; body < bodies.solids.size(); ++body)
+    add(bodies.references[body].name, bodies.solids[body].shape);
+  for (const BodyReference& zone : zones) add(zone.name, spaceOf(zone, domain));
   return offer;
 }
 
@@ -124,8 +126,9 @@ bool refineCutBodies(FlowSetup& setup, const detail::Octrees& trees, const Log& 
   return true;
 }
 
-Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies) {
-  detail::RefineSettings refine = detail::readRefine(list, domain, offerOf(domain, bodies));
+Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies,
+                  const std::vector<BodyReference>& zones) {
+  detail::RefineSettings refine = detail::readRefine(list, domain, offerOf(domain, bodies, zones));
   lbm::Refinement refinement;
   // A criterion may put a border anywhere, at any time.
   int adaptiveLevel = 0;

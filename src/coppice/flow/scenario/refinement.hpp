@@ -14,8 +14,9 @@ struct Levels {
   int resolving = 0;           ///< The finest that bodies lie in.
 };
 
-/// From the [[refine]] entries.
-Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies);
+/// From the [[refine]] entries, which may name the bodies and the placed zones.
+Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies,
+                  const std::vector<BodyReference>& zones);
 
 /// Adds a region around each body that a border between the levels of `trees` cuts, and says whether there was any.
 bool refineCutBodies(FlowSetup& setup, const detail::Octrees& trees, const Log& log);

@@ -4,7 +4,10 @@
 
 #include <cmath>
 
+#include <numbers>
 #include "coppice/app/scenario/region_settings.hpp"
+#include "coppice/core/magnitude.hpp"
+#include "coppice/flow/scenario/values.hpp"
 #include "coppice/flow/scenario/volumes.hpp"
 #include "coppice/geometry/primitives.hpp"
 
@@ -36,21 +39,45 @@ std::shared_ptr<const Shape> readBox(const Setting& key, const Placement& placem
   return std::make_shared<Box>(box, placement);
 }
 
+/// A cylinder with ends, as a prism of many sides. In 2-D, a rectangle.
+std::shared_ptr<const Shape> readDiskShape(const Setting& key, const Placement& placement, int dimensions,
+                                           double spacing) {
+  key.allowOnly({"center", "normal", "radius", "thickness"});
+  const Point center = key["center"].point(dimensions);
+  const Point normal = readDirection(key["normal"], dimensions);
+  const double radius = key["radius"].positive();
+  const Point half = normal * (key["thickness"].orElse(2 * spacing / placement.scale).positive() / 2);
+  const Point across = cross(std::abs(normal.z) < 0.9 ? Point{0, 0, 1} : Point{1, 0, 0}, normal);
+  const Point u = across / magnitude(across);
+  const Point v = cross(normal, u);
+  const std::int32_t sides = dimensions == 2 ? 4 : 256;
+  TriangleMesh mesh;
+  for (std::int32_t side = 0; side < sides; ++side) {
+    const double angle = 2 * std::numbers::pi * (side + 0.5) / sides;
+    const Point rim = dimensions == 2 ? std::copysign(radius, std::cos(angle)) * u +
+                                            std::copysign(spacing / placement.scale, std::sin(angle)) * v
+                                      : radius * (std::cos(angle) * u + std::sin(angle) * v);
+    mesh.vertices.insert(mesh.vertices.end(), {center + rim - half, center + rim + half});
+    const std::int32_t here = 2 * side;
+    const std::int32_t next = 2 * ((side + 1) % sides);
+    mesh.triangles.insert(mesh.triangles.end(), {{here, next, next + 1},
+                                                 {here, next + 1, here + 1},
+                                                 {2 * sides, next, here},
+                                                 {2 * sides + 1, here + 1, next + 1}});
+  }
+  mesh.vertices.insert(mesh.vertices.end(), {center - half, center + half});
+  return std::make_shared<MeshShape>(std::move(mesh), placement);
+}
+
 }  // namespace
 
-std::vector<Setting> bodyEntries(const Setting& list) {
-  std::vector<Setting> entries = list.namedEntries(
-      {"name",       "sphere",      "cylinder",       "box",           "mesh",           "groups",
-       "open_mesh",  "section",     "mesh_precision", "voxels",        "scale",          "rotate",
-       "translate",  "inside",      "wrap",           "across_levels", "velocity",       "spin",
-       "wall_model", "temperature", "heat_flux",      "torque_center", "reference_area", "reference_velocity"});
-  if (std::ssize(entries) > lbm::FlowProblem::maxBodies) {
-    list.refuse(fmt::format("may have at most {} entries", lbm::FlowProblem::maxBodies));
-  }
+std::vector<Setting> shapeEntries(const Setting& list, const detail::Words& ownKeys) {
+  detail::Words keys{"name",           "sphere", "cylinder", "box",    "mesh",      "groups", "open_mesh", "section",
+                     "mesh_precision", "voxels", "scale",    "rotate", "translate", "inside", "wrap"};
+  keys.insert(keys.end(), ownKeys.begin(), ownKeys.end());
+  std::vector<Setting> entries = list.namedEntries(keys);
   for (const Setting& entry : entries) {
-    for (const char* key : {"wrap", "across_levels"}) {
-      if (entry[key].exists()) entry[key].flag();
-    }
+    if (entry["wrap"].exists()) entry["wrap"].flag();
     if (shapeKeyOf(entry).key() == "mesh") continue;
     for (const char* key : {"groups", "open_mesh", "section", "mesh_precision"}) {
       if (entry[key].exists()) entry[key].refuse("has a meaning only for a mesh");
@@ -59,7 +86,25 @@ std::vector<Setting> bodyEntries(const Setting& list) {
   return entries;
 }
 
-Setting shapeKeyOf(const Setting& entry) { return entry.oneOf({"sphere", "cylinder", "box", "mesh", "voxels"}); }
+std::vector<Setting> bodyEntries(const Setting& list) {
+  std::vector<Setting> entries =
+      shapeEntries(list, {"across_levels", "velocity", "spin", "wall_model", "temperature", "heat_flux",
+                          "torque_center", "reference_area", "reference_velocity"});
+  if (std::ssize(entries) > lbm::FlowProblem::maxBodies) {
+    list.refuse(fmt::format("may have at most {} entries", lbm::FlowProblem::maxBodies));
+  }
+  for (const Setting& entry : entries) {
+    if (entry["across_levels"].exists()) entry["across_levels"].flag();
+  }
+  return entries;
+}
+
+Setting shapeKeyOf(const Setting& entry) {
+  detail::Words keys{"sphere", "cylinder", "box", "mesh", "voxels"};
+  // Only a zone gets this far with one.
+  if (entry.value().find("disk") != nullptr) keys.emplace_back("disk");
+  return entry.oneOf(keys);
+}
 
 bool isHollow(const Setting& entry) { return entry["inside"].orElse("solid").choice({"solid", "fluid"}) == "fluid"; }
 
@@ -101,8 +146,9 @@ std::shared_ptr<const Shape> readShape(const Setting& entry, const Surroundings*
   const int dimensions = domain != nullptr ? domain->dimensions : dimensionsOf(entry);
   const Placement placement = readPlacement(entry, isMesh, dimensions);
   if (isMesh) return readMeshShape(entry, placement, around, log);
-  if (key.key() != "box") return readRound(key, placement, dimensions);
-  return readBox(key, placement, dimensions, domain != nullptr ? domain->grid.spacing : 1);
+  const double spacing = domain != nullptr ? domain->grid.spacing : 1;
+  if (key.key() == "disk") return readDiskShape(key, placement, dimensions, spacing);
+  return key.key() == "box" ? readBox(key, placement, dimensions, spacing) : readRound(key, placement, dimensions);
 }
 
 }  // namespace coppice::flow

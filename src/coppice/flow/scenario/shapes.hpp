@@ -11,10 +11,12 @@
 #include "coppice/flow/scenario/meshes.hpp"
 #include "coppice/geometry/shape.hpp"
 
-// The keys of a [[body]] that say where it is.
+// The keys of a [[body]] or a [[zone]] that say where it is.
 namespace coppice::flow {
 
-/// With their keys checked.
+/// The entries of a list, with a name, a shape, a placement and `ownKeys`. Their keys are checked.
+std::vector<detail::Setting> shapeEntries(const detail::Setting& list, const detail::Words& ownKeys);
+
 std::vector<detail::Setting> bodyEntries(const detail::Setting& list);
 
 /// The one of an entry's keys that holds its shape.
