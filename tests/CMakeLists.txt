@@ -39,7 +39,7 @@ function(coppice_add_test name)
 endfunction()
 
 add_subdirectory(support)
-foreach(folder IN LISTS modules ITEMS populations refined_flow scaling validation runner restart apps
+foreach(folder IN LISTS modules ITEMS populations closures refined_flow scaling validation runner restart apps
                                       refined_apps field_apps sparse_app sparse_restart cpu_vectors files
                                       views view_apps package)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

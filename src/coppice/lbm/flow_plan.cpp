@@ -28,18 +28,19 @@ double bytesPerAdaptiveBlock(const FlowProblem& problem, const Cell& blockCells)
   // that leaves two copies or more for walls, faces and the coupling of levels.
   Cell slot = componentMin(blockCells, problem.grid.cells);
   slot.x = detail::roundUp(slot.x, 8);
-  return product(slot.as<double>()) * (4 * detail::stateBytes(problem) + 1);
+  return product(slot.as<double>()) * (4 * detail::stateBytes(problem) + 2 * detail::inputBytes(problem) + 1);
 }
 
 double bytesPerCell(Precision precision) { return 2 * detail::momentCount * detail::storedNumberBytes(precision) + 1; }
 
 double bytesPerCell(const FlowProblem& problem) {
+  const double besides = detail::inputBytes(problem) + detail::heatBytes(problem);
   if (problem.storage == Storage::compact)
-    return detail::stateBytes(problem) * (1 + 1.0 / detail::leastWaves) + 1 + detail::heatBytes(problem);
-  if (!problem.usesPopulations()) return bytesPerCell(problem.precision) + detail::heatBytes(problem);
+    return detail::stateBytes(problem) * (1 + 1.0 / detail::leastWaves) + 1 + besides;
+  if (!problem.usesPopulations()) return bytesPerCell(problem.precision) + besides;
   // The survey of the solids takes a byte for every cell.
   const bool mayBeSparse = !problem.bodies.empty() && problem.storage != Storage::allCells;
-  return (mayBeSparse ? 0 : detail::stateBytes(problem)) + 1 + detail::heatBytes(problem);
+  return (mayBeSparse ? 0 : detail::stateBytes(problem)) + 1 + besides;
 }
 
 double averageBytesPerCell(Precision precision) { return 4 * (sizeof(double) + numberBytes(precision)); }

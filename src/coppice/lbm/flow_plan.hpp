@@ -47,7 +47,8 @@ Cell defaultBlockCellsFor(const FlowProblem& problem, Device device, int ranks);
 /// What each stored cell takes, without the lists and buffers that grow with surfaces.
 double bytesPerCell(Precision precision);
 
-/// The same for any collision, with heat. Where only fluid cells may be stored, it is the least that a cell takes.
+/// The same for any collision, with zones and scalars. Where only fluid cells may be stored, it is the least that a
+/// cell takes.
 double bytesPerCell(const FlowProblem& problem);
 
 /// What `Flow::addToAverages` adds to that.

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "coppice/device/detail/host_loop.hpp"
+#include "coppice/field/detail/block_table.hpp"
 
 namespace coppice::lbm::detail {
 

@@ -7,7 +7,8 @@
 #include "coppice/device/detail/buffer.hpp"
 #include "coppice/forest/detail/rims.hpp"
 #include "coppice/forest/forest.hpp"
-#include "coppice/lbm/moments/flow_view.hpp"
+#include "coppice/lbm/cells/cell_address.hpp"
+#include "coppice/lbm/cells/cover_view.hpp"
 
 // Two levels overlap, as in Schönherr et al. (2011). Count the coarse cells inwards from where the fine level starts:
 // - At depth 1 lie the fine level's two outer layers. Its two steps spoil them, and the coarse level sets them anew.

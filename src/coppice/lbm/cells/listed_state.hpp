@@ -6,7 +6,8 @@
 
 #include "coppice/device/detail/buffer.hpp"
 #include "coppice/field/detail/listed_data.hpp"
-#include "coppice/lbm/moments/flow_view.hpp"
+#include "coppice/forest/forest.hpp"
+#include "coppice/lbm/cells/cell_address.hpp"
 
 namespace coppice::lbm::detail {
 

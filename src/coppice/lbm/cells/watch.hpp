@@ -3,9 +3,10 @@
 #include <cmath>
 #include <cstdint>
 
+#include "coppice/core/cell_interval.hpp"
 #include "coppice/device/detail/atomic.hpp"
+#include "coppice/lbm/cells/cell_address.hpp"
 #include "coppice/lbm/cells/cover_view.hpp"
-#include "coppice/lbm/moments/flow_view.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -38,11 +39,6 @@ struct Watch {
     if (*static_cast<volatile std::uint64_t*>(&record->step) < step) return;
     atomicLower(record->step, step);
     atomicLower(record->cell, domain.indexOf(cell));
-  }
-
-  template <class T>
-  COPPICE_KERNEL void report(const FlowView<T>& flow, const CellAddress& a) const {
-    if (!flow.isSolid(a)) report(a.slot, flow.global(a));
   }
 };
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "coppice/lbm/cells/solid_labels.hpp"
-#include "coppice/lbm/physics/units.hpp"
+#include "coppice/lbm/physics/lattice_parameters.hpp"
 
 namespace coppice::lbm::detail {
 namespace {
@@ -26,7 +26,8 @@ Moments<double> momentsOf(double excessDensity, const Point& u, const std::array
 }  // namespace
 
 std::vector<Moments<double>> initialMoments(const FlowProblem& problem, const CellInterval& cells) {
-  const Units units = Units::of(problem);
+  const LatticeParameters lattice(problem);
+  const Units& units = lattice.units;
   const Grid& grid = problem.grid;
 
   const CellInterval around = cells.grown(1);
@@ -39,8 +40,8 @@ std::vector<Moments<double>> initialMoments(const FlowProblem& problem, const Ce
   const Cell stride{1, around.size().x, around.size().x * around.size().y};
 
   // The stored velocity lacks the first half of a step's acceleration.
-  const Point halfStep = problem.acceleration / (2 * units.acceleration());
-  const double tau = problem.relaxationTime();
+  const Point halfStep = lattice.acceleration / 2;
+  const double tau = lattice.relaxationTime;
   std::vector<Moments<double>> moments;
   moments.reserve(cells.cellCount());
   cells.forEach([&](const Cell& cell) {

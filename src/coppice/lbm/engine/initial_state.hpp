@@ -2,8 +2,13 @@
 
 #include <vector>
 
+#include <algorithm>
+#include <mutex>
+#include <span>
+#include "coppice/device/detail/host_loop.hpp"
+#include "coppice/field/detail/chunks.hpp"
 #include "coppice/lbm/flow_problem.hpp"
-#include "coppice/lbm/moments/flow_view.hpp"
+#include "coppice/lbm/physics/moments.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -17,18 +22,28 @@ Moments<T> rounded(const Moments<double>& s) {
   return result;
 }
 
-/// Puts the solid cells at rest, and with `fillsFluid` gives all others one state.
-template <class T>
-struct StartCells {
-  MomentField<T> moments;
-  ForestView<const std::uint8_t> solid;
-  bool fillsFluid;
-  Moments<T> state;
+inline bool startsUniform(const FlowProblem& problem) {
+  return !problem.initialVelocity.variesInSpace() && !problem.initialPressure.variesInSpace();
+}
 
-  COPPICE_KERNEL void operator()(const BlockCell& cell) const {
-    const bool isSolid = solid(cell) != 0;
-    if (isSolid || fillsFluid) moments.store(addressOf(cell), isSolid ? Moments<T>{} : state);
-  }
-};
+template <class T>
+Moments<T> uniformStart(const FlowProblem& problem) {
+  return rounded<T>(initialMoments(problem, CellInterval::ofSize({1, 1, 1})).front());
+}
+
+/// Calls `write(chunk, moments)` for each chunk of a rank's blocks, from one thread at a time.
+template <class T, class Write>
+void forEachStartingChunk(const FlowProblem& problem, const Tiling& tiling, const Write& write) {
+  // Thick along each axis, as the gradient takes the formulas' values in a layer round each chunk.
+  const std::vector<BlockChunk> chunks = localChunks(tiling, Cell{128, 32, 32});
+  std::mutex writing;
+  forEachTask(std::ssize(chunks), [&, problem](std::int64_t i) {
+    const std::vector<Moments<double>> exact = initialMoments(problem, chunks[i].cells);
+    std::vector<Moments<T>> values(exact.size());
+    std::ranges::transform(exact, values.begin(), rounded<T>);
+    const std::scoped_lock lock(writing);
+    write(chunks[i], std::span<const Moments<T>>(values));
+  });
+}
 
 }  // namespace coppice::lbm::detail

@@ -23,21 +23,4 @@ class LevelCells {
   virtual std::vector<double> scores(Criterion::Kind kind, double threshold) const = 0;
 };
 
-/// Each T has a translation unit of its own.
-template <class T, class Access>
-class LevelCellsOf final : public LevelCells {
- public:
-  LevelCellsOf(const Access& access, const BlockTable& blocks) : access_(access), blocks_(&blocks) {}
-
-  void startFetch(LevelTransfer& transfer) const override;
-  void interpolate(const LevelTransfer& transfer) const override;
-  void addDensity(double amount) const override;
-  void markFluid(const ForestView<double>& marks) const override;
-  std::vector<double> scores(Criterion::Kind kind, double threshold) const override;
-
- private:
-  Access access_;
-  const BlockTable* blocks_;
-};
-
 }  // namespace coppice::lbm::detail

@@ -3,21 +3,20 @@
 #include <algorithm>
 #include <array>
 
+#include "coppice/field/detail/block_table.hpp"
 #include "coppice/halo/detail/box_fetch.hpp"
-#include "coppice/lbm/flow_problem.hpp"
-#include "coppice/lbm/moments/flow_view.hpp"
-#include "coppice/lbm/physics/third_order.hpp"
+#include "coppice/lbm/engine/cell_kernels.hpp"
 
-// What a refined flow does to the cells of any engine. It reaches them through an accessor with
-//   collision, cover, entry(slot), isFluid(address)
-//   load(address, moments)      false for a solid cell
-//   store(address, written)     and addDensity(address, amount), which leave a solid cell alone
+// What a refined flow does to the cells of any engine. `Access` is as in cell_kernels.hpp.
 namespace coppice::lbm::detail {
 
 /// A cell's state as it passes between levels, in the lattice units of the one that it leaves.
 struct Passed {
   /// The strain rate has no trace, and so needs no zz.
   enum Component : std::uint8_t { isFluid, excessDensity, ux, uy, uz, xx, yy, xy, xz, yz, count };
+  /// With a rheology, the same five of the viscous stress over the density follow. An unyielded cell has a stress, and
+  /// no strain rate to find it from.
+  static constexpr int countWithStress = count + 5;
 };
 
 /// For `BoxFetch`.
@@ -26,14 +25,13 @@ struct ReadPassed {
   Access access;
 
   COPPICE_KERNEL void operator()(int slot, const Vector3<int>& cell, T* first, std::int64_t stride) const {
-    Moments<T> s{};
-    const bool isFluid = access.load(CellAddress{slot, cell}, s);
+    const auto place = access.find(CellAddress{slot, cell});
+    const bool isFluid = place.isFluid;
+    const Moments<T> s = access.load(place);
     const Fluid<T> fluid = fluidOf(s);
-    const Collision<T>& collision = access.collision;
-    const T tau = collision.withTurbulence(
-        collision.relaxationTimeAt(access.entry(slot).origin + cell.as<std::int64_t>()), fluid);
+    const auto [tau, acceleration] = access.collision.at(place.address, access.global(place.address), fluid);
     const T toStrain = T(-1.5) * fluid.inverseDensity / tau;
-    const Vector3<T> u = collision.velocityOf(fluid);
+    const Vector3<T> u = fluid.velocity + acceleration * T(0.5);
     const SymmetricTensor<T>& stress = fluid.stress;
     const std::array<T, Passed::count> values{T(1),
                                               s[0],
@@ -47,15 +45,12 @@ struct ReadPassed {
                                               toStrain * stress.yz};
     COPPICE_UNROLL
     for (int k = 0; k < Passed::count; ++k) first[k * stride] = isFluid ? values[k] : T(0);
+    if (!access.collision.viscosity.hasRheology()) return;
+    const T toViscous = T(-2.0 / 3) * (tau - T(0.5));
+    COPPICE_UNROLL
+    for (int k = 0; k < 5; ++k)
+      first[(Passed::count + k) * stride] = isFluid ? toViscous * values[Passed::xx + k] : T(0);
   }
-};
-
-/// A cell's state as it arrives from another level.
-template <class T>
-struct Written {
-  Moments<T> moments;
-  T relaxationTime;
-  ThirdOrder<T> thirdOrder;  ///< Over τ⁻.
 };
 
 /// Cells of one block, and the fetched cells of another level from which they follow.
@@ -76,7 +71,14 @@ struct TargetBox {
 template <class T, class Access>
 struct Interpolate {
   using Values = std::array<T, Passed::count>;
+  /// Where a point lies in a cube.
+  struct Cube {
+    Vector3<int> first;
+    Vector3<T> offset;  ///< From the cube's centre, with its cells at ±1/2.
+  };
+
   struct Sample {
+    Cube cube;
     Values values{};
     ThirdOrder<T> strainGradient{};
   };
@@ -85,18 +87,12 @@ struct Interpolate {
   const T* fetched;
   int quartersPerCell;  ///< 2 towards a finer level, and 8 towards a coarser one.
 
-  /// Where a point lies in a cube.
-  struct Cube {
-    Vector3<int> first;
-    Vector3<T> offset;  ///< From the cube's centre, with its cells at ±1/2.
-  };
-
   COPPICE_KERNEL void operator()(const TargetBox& box, const Vector3<int>& cell) const {
     const Vector3<int> quarters = box.firstQuarters + cell * quartersPerCell;
     Sample sample = sampleIn(box, cubeAt(box, quarters, Direction()), true);
     if (sample.values[Passed::isFluid] < 8) sample = besideSolids(box, quarters);
     const CellAddress address{box.slot, box.first + cell};
-    access.store(address, stateOf(sample, access.entry(box.slot).origin + address.cell.as<std::int64_t>()));
+    if (const auto place = access.find(address); place.isFluid) access.store(place, stateOf(box, sample, address));
   }
 
   /// The cube around a point, moved by `shift`, and kept within the source. An axis with one cell has it twice.
@@ -117,6 +113,35 @@ struct Interpolate {
     return fetched + box.source.offsetOf(componentMin(cube.first + step, last));
   }
 
+  COPPICE_KERNEL static Vector3<T> sideOf(int corner) {
+    return {T((corner & 1) != 0 ? 1 : -1), T((corner & 2) != 0 ? 1 : -1), T((corner & 4) != 0 ? 1 : -1)};
+  }
+
+  COPPICE_KERNEL static T weightOf(const Vector3<T>& side, const Vector3<T>& at) {
+    return fma(side.x, at.x, T(0.5)) * fma(side.y, at.y, T(0.5)) * fma(side.z, at.z, T(0.5));
+  }
+
+  /// The viscous stress over the density, trilinearly from the fluid corners, and its gradient if all are fluid.
+  COPPICE_KERNEL SymmetricTensor<T> viscousStressIn(const TargetBox& box, const Cube& cube,
+                                                    ThirdOrder<T>& gradient) const {
+    SymmetricTensor<T> sum{};
+    T weights = 0;
+    T corners = 0;
+    COPPICE_NO_UNROLL_ON_GPU
+    for (int corner = 0; corner < 8; ++corner) {
+      const T* const first = cornerOf(box, cube, corner);
+      const auto at = [&](int k) { return first[std::int64_t{Passed::count + k} * box.source.fStride]; };
+      const SymmetricTensor<T> stress{at(0), at(1), -at(0) - at(1), at(2), at(3), at(4)};
+      const T weight = weightOf(sideOf(corner), cube.offset);
+      sum = scaledSum(weight, stress, sum);
+      weights = fma(weight, *first, weights);
+      corners += *first;
+      addThirdOrder(gradient, sideOf(corner) * T(0.25), stress);
+    }
+    if (corners < 8) gradient = ThirdOrder<T>();
+    return scaledSum(weights > 0 ? 1 / weights : 0, sum, SymmetricTensor<T>());
+  }
+
   /// With `quadratic`, the first value counts the fluid corners. Otherwise it is their weight.
   COPPICE_KERNEL Sample sampleIn(const TargetBox& box, const Cube& cube, bool quadratic) const {
     const Vector3<T>& at = cube.offset;
@@ -124,7 +149,7 @@ struct Interpolate {
     const T scale = quadratic ? T(0.125) : T(0);
     const Vector3<T> bulge{scale * fma(at.x, at.x, T(-0.25)), scale * fma(at.y, at.y, T(-0.25)),
                            scale * fma(at.z, at.z, T(-0.25))};
-    Sample sample;
+    Sample sample{cube};
     Values& sum = sample.values;
     COPPICE_UNROLL
     for (int corner = 0; corner < 8; ++corner) {
@@ -132,9 +157,8 @@ struct Interpolate {
       Values v;
       COPPICE_UNROLL
       for (int k = 0; k < Passed::count; ++k) v[k] = first[std::int64_t{k} * box.source.fStride];
-      const Vector3<T> side{T((corner & 1) != 0 ? 1 : -1), T((corner & 2) != 0 ? 1 : -1),
-                            T((corner & 4) != 0 ? 1 : -1)};
-      const T weight = fma(side.x, at.x, T(0.5)) * fma(side.y, at.y, T(0.5)) * fma(side.z, at.z, T(0.5));
+      const Vector3<T> side = sideOf(corner);
+      const T weight = weightOf(side, at);
       sum[0] = fma(quadratic ? T(1) : weight, v[0], sum[0]);
       COPPICE_UNROLL
       for (int k = 1; k < Passed::count; ++k) sum[k] = fma(weight, v[k], sum[k]);
@@ -181,32 +205,46 @@ struct Interpolate {
   }
 
   /// The levels share the unit of velocity, and a strain rate scales with the step.
-  COPPICE_KERNEL Written<T> stateOf(const Sample& sample, const Cell& cell) const {
+  COPPICE_KERNEL Written<T> stateOf(const TargetBox& box, const Sample& sample, const CellAddress& address) const {
     const Values& v = sample.values;
     const Collision<T>& collision = access.collision;
+    const ViscosityModel<T>& viscosity = collision.viscosity;
+    const CellInputs<T> inputs = collision.inputs.at(address);
     const T scale = T(0.25) * static_cast<T>(quartersPerCell);
     const SymmetricTensor<T> strain = strainOf(v);
-    const T tau = fma(collision.smagorinsky * T(1.0 / 6) * scale, sqrt(strain.contracted(T(1e-30))),
-                      collision.relaxationTimeAt(cell));
     const T excess = v[Passed::excessDensity];
-    const T toStress = T(-2.0 / 3) * (1 + excess) * tau * scale;
-    const Vector3<T> u = Vector3<T>{v[Passed::ux], v[Passed::uy], v[Passed::uz]} - collision.acceleration * T(0.5);
+    const T local = viscosity.relaxationTimeAt(access.global(address));
+    Written<T> written{};
+    // The stress Π is `toStress` times `shape`.
+    SymmetricTensor<T> shape = strain;
+    T toStress = 1 + excess;
+    if (viscosity.hasRheology()) {
+      shape = scaledSum(scale * T(-1.0 / 3), strain, viscousStressIn(box, sample.cube, written.thirdOrder));
+      written.relaxationTime = viscosity.molecularTime(local, inputs.viscosity, Fluid<T>{1, 1, {}, shape});
+      COPPICE_UNROLL
+      for (int k = 0; k < 7; ++k) written.thirdOrder[k] *= T(-4.5) * scale;
+    } else {
+      const T tau = written.relaxationTime =
+          viscosity.withTurbulence(fma(T(3), inputs.viscosity, local), scale, strain);
+      toStress = T(-2.0 / 3) * (1 + excess) * tau * scale;
+      COPPICE_UNROLL
+      for (int k = 0; k < 7; ++k) written.thirdOrder[k] = 3 * (tau - T(0.5)) * scale * scale * sample.strainGradient[k];
+    }
+    Vector3<T> u{v[Passed::ux], v[Passed::uy], v[Passed::uz]};
+    u -= (collision.inputs.reach(address) ? inputs.accelerationAt(u, collision.acceleration) : collision.acceleration) *
+         T(0.5);
     const Vector3<T> j{fma(excess, u.x, u.x), fma(excess, u.y, u.y), fma(excess, u.z, u.z)};
     const T pressure = excess * T(1.0 / 3);
-    Written<T> written;
     written.moments = Moments<T>{excess,
                                  j.x,
                                  j.y,
                                  j.z,
-                                 fma(j.x, u.x, fma(toStress, strain.xx, pressure)),
-                                 fma(j.y, u.y, fma(toStress, strain.yy, pressure)),
-                                 fma(j.z, u.z, fma(toStress, strain.zz, pressure)),
-                                 fma(j.x, u.y, toStress * strain.xy),
-                                 fma(j.x, u.z, toStress * strain.xz),
-                                 fma(j.y, u.z, toStress * strain.yz)};
-    written.relaxationTime = tau;
-    COPPICE_UNROLL
-    for (int k = 0; k < 7; ++k) written.thirdOrder[k] = 3 * (tau - T(0.5)) * scale * scale * sample.strainGradient[k];
+                                 fma(j.x, u.x, fma(toStress, shape.xx, pressure)),
+                                 fma(j.y, u.y, fma(toStress, shape.yy, pressure)),
+                                 fma(j.z, u.z, fma(toStress, shape.zz, pressure)),
+                                 fma(j.x, u.y, toStress * shape.xy),
+                                 fma(j.x, u.z, toStress * shape.xz),
+                                 fma(j.y, u.z, toStress * shape.yz)};
     addThirdOrder(written.thirdOrder, u * (-9 * scale), strain);
     return written;
   }
@@ -217,7 +255,9 @@ struct AddDensity {
   Access access;
   T amount;
 
-  COPPICE_KERNEL void operator()(const BlockCell& cell) const { access.addDensity(addressOf(cell), amount); }
+  COPPICE_KERNEL void operator()(const BlockCell& cell) const {
+    if (const auto place = access.find(addressOf(cell)); place.isFluid) access.addDensity(place, amount);
+  }
 };
 
 template <class Access>
@@ -225,20 +265,25 @@ struct MarkFluid {
   Access access;
   ForestView<double> marks;
 
-  COPPICE_KERNEL void operator()(const BlockCell& cell) const { marks(cell) = access.isFluid(addressOf(cell)) ? 1 : 0; }
+  COPPICE_KERNEL void operator()(const BlockCell& cell) const {
+    marks(cell) = access.find(addressOf(cell)).isFluid ? 1 : 0;
+  }
 };
+
+enum class Gradient : std::uint8_t { vorticity, ofVelocity, ofPressure };
 
 /// A criterion's value over its threshold, from differences to the fluid cells of the same block.
 template <class T, class Access>
 struct CriterionScore {
   Access access;
-  Criterion::Kind kind;
+  Gradient kind;
   T threshold;  ///< In lattice units.
 
   COPPICE_KERNEL double operator()(const BlockCell& cell) const {
     const CellAddress here = addressOf(cell);
-    Moments<T> s{};
-    if (access.cover.isSplit(cell.slot) || !access.load(here, s)) return 0;
+    const auto place = access.find(here);
+    if (access.cover.isSplit(cell.slot) || !place.isFluid) return 0;
+    const Moments<T> s = access.load(place);
     std::array<Vector3<T>, 3> gradient{};  // Of the velocity, along each axis.
     Vector3<T> ofDensity;
     COPPICE_UNROLL
@@ -246,19 +291,27 @@ struct CriterionScore {
       const int step = here.cell[axis] + 1 < access.entry(cell.slot).size[axis] ? 1 : -1;
       CellAddress next = here;
       next.cell[axis] += step;
-      Moments<T> other{};
-      if (next.cell[axis] < 0 || !access.load(next, other)) continue;
-      gradient[axis] = (fluidOf(other).velocity - fluidOf(s).velocity) * static_cast<T>(step);
+      if (next.cell[axis] < 0) continue;
+      const auto neighbour = access.find(next);
+      if (!neighbour.isFluid) continue;
+      const Moments<T> other = access.load(neighbour);
+      gradient[axis] = (velocityOf(next, other) - velocityOf(here, s)) * static_cast<T>(step);
       ofDensity[axis] = other[0] - s[0];
     }
     const Vector3<T> vorticity{gradient[1].z - gradient[2].y, gradient[2].x - gradient[0].z,
                                gradient[0].y - gradient[1].x};
     T square = dot(vorticity, vorticity);
-    if (kind == Criterion::Kind::pressureGradient) square = dot(ofDensity, ofDensity);
-    if (kind == Criterion::Kind::velocityGradient) {
+    if (kind == Gradient::ofPressure) square = dot(ofDensity, ofDensity);
+    if (kind == Gradient::ofVelocity) {
       square = dot(gradient[0], gradient[0]) + dot(gradient[1], gradient[1]) + dot(gradient[2], gradient[2]);
     }
     return static_cast<double>(sqrt(square) / threshold);
+  }
+
+  /// A uniform acceleration drops out of a difference.
+  COPPICE_KERNEL Vector3<T> velocityOf(const CellAddress& a, const Moments<T>& s) const {
+    const Fluid<T> fluid = fluidOf(s);
+    return access.collision.inputs.origin == nullptr ? fluid.velocity : access.collision.velocityOf(a, fluid);
   }
 };
 

@@ -41,7 +41,7 @@ LevelTransfer::LevelTransfer(const FlowProblem& problem, const Forest& whole, De
     }
   }
   fetch = BoxFetch(whole.level(from), device, problem.precision == Precision::fp64 ? sizeof(double) : sizeof(float),
-                   Passed::count, sources);
+                   problem.rheology ? Passed::countWithStress : Passed::count, sources);
 
   const std::int64_t firstCentre = to > from ? -1 : 2;
   std::vector<TargetBox> boxes;

@@ -4,6 +4,7 @@
 
 #include "coppice/forest/detail/rims.hpp"
 #include "coppice/lbm/engine/level_kernels.hpp"
+#include "coppice/lbm/flow_problem.hpp"
 
 namespace coppice::lbm::detail {
 

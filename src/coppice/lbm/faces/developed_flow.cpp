@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-
-#include "coppice/lbm/physics/units.hpp"
+#include "coppice/lbm/physics/lattice_parameters.hpp"
 
 namespace coppice::lbm::detail {
 namespace {
@@ -35,7 +34,7 @@ double orthonormalise(CrossSection::Values& values, const std::vector<CrossSecti
 /// By Lanczos's method.
 DevelopedFlow::DevelopedFlow(const FlowProblem& problem, const Opening& opening)
     : section_(problem, opening),
-      viscosity_(problem.viscosity / Units::of(problem).viscosity()),
+      viscosity_(LatticeParameters(problem).viscosity),
       diameter_(2 * opening.radius / problem.grid.spacing) {
   CrossSection::Values next = section_.solvePoisson(CrossSection::Values(section_.nodes(), 1));
   steadySize_ = orthonormalise(next, modes_);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "coppice/lbm/faces/cross_section.hpp"
+#include "coppice/lbm/faces/face_rule.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -14,7 +15,7 @@ namespace coppice::lbm::detail {
 /// profile, and each further one follows a faster change. Eight resolve Womersley numbers up to about 30.
 class DevelopedFlow {
  public:
-  static constexpr int modeCount = 8;
+  static constexpr int modeCount = ductModes;
   using Amplitudes = std::array<double, modeCount>;
 
   DevelopedFlow(const FlowProblem& problem, const Opening& opening);

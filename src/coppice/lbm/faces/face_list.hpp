@@ -6,34 +6,27 @@
 
 #include "coppice/halo/detail/borrowed_ghosts.hpp"
 #include "coppice/lbm/cells/level.hpp"
-#include "coppice/lbm/cells/watch.hpp"
+#include "coppice/lbm/faces/face_rule.hpp"
 #include "coppice/lbm/flow_problem.hpp"
-#include "coppice/lbm/physics/cumulant.hpp"
+#include "coppice/lbm/physics/sponge.hpp"
 
 namespace coppice::lbm::detail {
-
-/// How a ghost cell follows from the cell that it mirrors. Beyond an edge several faces have a say, and each
-/// quantity goes to the first that sets it: resting wall, moving wall, velocity, slip, pressure, outflow.
-struct FaceRule {
-  static constexpr std::int8_t none = -1;
-
-  Vector3<std::int8_t> outside;  ///< The step from the mirrored cell to the ghost.
-  std::uint8_t slipAxes = 0;     ///< One bit an axis.
-  std::uint8_t firmAxes = 0;     ///< Those whose face sets the normal velocity.
-  std::int8_t velocityFace = none;
-  std::int8_t densityFace = none;
-};
 
 FaceRule ruleBeyond(const FlowProblem& problem, const Direction& outside);
 bool setsDensity(const Face& face);
 /// The cells of the domain that touch a face.
 CellInterval layerBefore(const Grid& grid, int face);
 
-struct FaceCell {
-  CellAddress ghost;
-  FaceRule rule;
-  bool solid = false;  ///< It mirrors a solid cell, and stays at rest.
-};
+/// Calls `visit(address, cell)` for those of a rank.
+template <class Visit>
+void forEachCellBefore(const Grid& grid, const Forest& forest, int face, const Visit& visit) {
+  for (const int local : forest.localBlocks()) {
+    const CellInterval block = forest.interval(forest.localId(local));
+    layerBefore(grid, face).intersection(block).forEach([&](const Cell& cell) {
+      visit(CellAddress{slotOf(local), (cell - block.min).as<int>()}, cell);
+    });
+  }
+}
 
 /// The ghost cells of a rank that lie beyond the domain's faces.
 struct FaceList {
@@ -53,14 +46,6 @@ struct FaceList {
 };
 
 FaceList listFaceCells(const FlowProblem& problem, const Forest& forest, const BorrowedGhosts& ghosts);
-
-/// What a face prescribes, in lattice units and before the ramp.
-template <class T>
-struct FaceValue {
-  Vector3<T> velocity;
-  T excessDensity = 0;
-  T initialExcessDensity = 0;  ///< Where the ramp starts from.
-};
 
 template <class T>
 FaceValue<T> roundedValue(const FaceValue<double>& value) {

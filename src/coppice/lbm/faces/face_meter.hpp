@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "coppice/lbm/engine/engine.hpp"
+#include "coppice/lbm/faces/boundary_meter.hpp"
 #include "coppice/lbm/faces/face_list.hpp"
 #include "coppice/lbm/faces/face_meter_kernel.hpp"
 #include "coppice/lbm/physics/units.hpp"
@@ -15,7 +15,7 @@ namespace coppice::lbm::detail {
 /// Measures the flow through the open faces of one level. It takes no memory before its first use.
 class FaceMeter {
  public:
-  /// Collective. `Access` is as in level_access.hpp.
+  /// Collective. `Access` is as in engine/cell_kernels.hpp.
   template <class T, template <class> class Access>
   FaceFlows measure(const FlowProblem& problem, const Forest& forest, Device device, Summation& summation,
                     const Access<T>& access, std::int64_t fluidCells) {
@@ -42,14 +42,10 @@ class FaceMeter {
   static std::vector<MeteredCell> cellsOf(const FlowProblem& problem, const Forest& forest) {
     std::vector<MeteredCell> cells;
     for (int face = 0; face < 6; ++face) {
-      for (const int local : isOpen(problem, face) ? forest.localBlocks() : std::vector<int>()) {
-        const CellInterval block = forest.interval(forest.localId(local));
-        layerBefore(problem.grid, face).intersection(block).forEach([&](const Cell& cell) {
-          cells.push_back({{slotOf(local), (cell - block.min).as<int>()},
-                           static_cast<std::int8_t>(face),
-                           problem.faces[face].type == FaceType::pressure});
-        });
-      }
+      if (!isOpen(problem, face)) continue;
+      forEachCellBefore(problem.grid, forest, face, [&](const CellAddress& address, const Cell& /*cell*/) {
+        cells.push_back({address, static_cast<std::int8_t>(face), problem.faces[face].type == FaceType::pressure});
+      });
     }
     return cells;
   }

@@ -2,8 +2,7 @@
 
 #include <array>
 #include <cstdint>
-
-#include "coppice/lbm/moments/flow_view.hpp"
+#include "coppice/lbm/cells/collision.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -14,7 +13,7 @@ struct MeteredCell {
   bool setsPressure = false;
 };
 
-/// A cell's flow towards its face, and 1 if that sets the pressure. `Access` is as in level_access.hpp.
+/// A cell's flow towards its face, and 1 if that sets the pressure. `Access` is as in engine/cell_kernels.hpp.
 template <class T, class Access>
 struct FaceFlowTerms {
   static constexpr int count = 2;
@@ -24,9 +23,9 @@ struct FaceFlowTerms {
 
   COPPICE_KERNEL std::array<double, count> operator()(std::int64_t i) const {
     const MeteredCell cell = cells[i];
-    Moments<T> s{};
-    if (access.cover.isSplit(cell.address.slot) || !access.load(cell.address, s)) return {};
-    const T along = access.collision.velocityOf(fluidOf(s))[cell.face / 2];
+    const auto place = access.find(cell.address);
+    if (access.cover.isSplit(cell.address.slot) || !place.isFluid) return {};
+    const T along = access.collision.velocityOf(cell.address, fluidOf(access.load(place)))[cell.face / 2];
     return {static_cast<double>(cell.face % 2 == 0 ? -along : along), cell.setsPressure ? 1.0 : 0.0};
   }
 };

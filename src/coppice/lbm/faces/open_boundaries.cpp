@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "coppice/lbm/cells/level.hpp"
-#include "coppice/lbm/engine/engine.hpp"
 #include "coppice/lbm/faces/face_list.hpp"
+#include "coppice/lbm/physics/lattice_parameters.hpp"
 
 namespace coppice::lbm::detail {
 namespace {
@@ -19,7 +19,7 @@ bool setsPressure(const Opening& opening) { return opening.kind == Opening::Kind
 double safeSquaredLag(const FlowProblem& problem, double length) {
   const bool hasBulkViscosity =
       problem.collision == CollisionModel::cumulant || problem.collision == CollisionModel::mrt;
-  return 5 * length * ((problem.relaxationTime() - 0.5) / 3 + (hasBulkViscosity ? 0.05 : 0));
+  return 5 * length * ((LatticeParameters(problem).relaxationTime - 0.5) / 3 + (hasBulkViscosity ? 0.05 : 0));
 }
 
 /// Short against the time in which sound crosses the domain. It is odd, so that a flicker from step to step cancels.
@@ -54,9 +54,9 @@ OpenBoundaries::OpenBoundaries(const ReducedProblem& reduced)
   }
 }
 
-void OpenBoundaries::prepareStep(Engine& engine) {
-  steps_ = engine.stepCount();
-  if (period_ > 0 && steps_ > 0 && steps_ % period_ == 0) measure(engine);
+void OpenBoundaries::prepareStep(BoundaryMeter& meter) {
+  steps_ = meter.stepCount();
+  if (period_ > 0 && steps_ > 0 && steps_ % period_ == 0) measure(meter);
   ++steps_;
   prescribeFlows((static_cast<double>(steps_) - 0.5) * problem_.timeStep);
 }
@@ -81,9 +81,9 @@ double OpenBoundaries::soundImpedance() const {
   return problem_.density * finest_.velocity() * std::numbers::inv_sqrt3;
 }
 
-void OpenBoundaries::measure(Engine& engine) {
-  const std::vector<OpeningState> measured = openings_.empty() ? std::vector<OpeningState>() : engine.openings();
-  const FaceFlows faces = engine.faceFlows();
+void OpenBoundaries::measure(BoundaryMeter& meter) {
+  const std::vector<OpeningState> measured = openings_.empty() ? std::vector<OpeningState>() : meter.openings();
+  const FaceFlows faces = meter.faceFlows();
   double outflow = faces.outflow;
   double area = faces.pressureArea;
   double fixedArea = area;
@@ -222,8 +222,8 @@ std::vector<OpeningDrive> OpenBoundaries::drives() const {
   return drives;
 }
 
-void OpenBoundaries::registerState(StateRegistry& registry, const Engine& engine) {
-  registry.afterRestore([this, &engine] { steps_ = engine.stepCount(); });
+void OpenBoundaries::registerState(StateRegistry& registry, const BoundaryMeter& meter) {
+  registry.afterRestore([this, &meter] { steps_ = meter.stepCount(); });
   // For readers of a checkpoint. It follows from the rest.
   const auto present = [this] {
     const auto [level, origin, gradient] = datum();

@@ -5,13 +5,12 @@
 #include <vector>
 
 #include "coppice/field/state_registry.hpp"
+#include "coppice/lbm/faces/boundary_meter.hpp"
 #include "coppice/lbm/faces/developed_flow.hpp"
 #include "coppice/lbm/faces/reduced_pressure.hpp"
 #include "coppice/lbm/physics/units.hpp"
 
 namespace coppice::lbm::detail {
-
-class Engine;
 
 /// What an opening does in the coming step, in the lattice units of the finest level.
 struct OpeningDrive {
@@ -33,8 +32,8 @@ class OpenBoundaries {
   explicit OpenBoundaries(const ReducedProblem& reduced);
 
   /// Before each step. Every few steps it measures the flows, and is then collective.
-  void prepareStep(Engine& engine);
-  void registerState(StateRegistry& registry, const Engine& engine);
+  void prepareStep(BoundaryMeter& meter);
+  void registerState(StateRegistry& registry, const BoundaryMeter& meter);
 
   /// Whether a face or an opening holds the mean density.
   bool holdsPressure() const { return holdsPressure_; }
@@ -65,7 +64,7 @@ class OpenBoundaries {
   };
 
   void prescribeFlows(double time);
-  void measure(Engine& engine);
+  void measure(BoundaryMeter& meter);
   void chargeWindkessels(const std::vector<OpeningState>& measured, double fixedArea, double gain);
   double soundImpedance() const;
 

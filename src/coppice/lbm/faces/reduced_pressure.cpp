@@ -45,7 +45,8 @@ void makeOutflowsHoldPressure(FlowProblem& problem) {
     holders += setsDensity(problem.faces[face]) ? 1 : 0;
   }
   for (Face& face : problem.faces) {
-    if (face.type == FaceType::outflow && !isFed && holders > 1) face = {.type = FaceType::pressure, .heat = face.heat};
+    if (face.type == FaceType::outflow && !isFed && holders > 1)
+      face = {.type = FaceType::pressure, .heat = face.heat, .scalars = face.scalars};
   }
 }
 

@@ -64,14 +64,22 @@ class BulkSweepOf final : public BulkSweep<typename Codec::Number> {
   }
 
   void launch(const BulkStep<T>& step, std::size_t group, const Progress& progress) {
-    const Device device = patches_.device();
     const std::span<const Patch> patches(patches_.data() + starts_[group], patches_.data() + starts_[group + 1]);
     if (rows_) {
       rows_->run(step, patches, progress);
-    } else if (large_) {
-      launchTiles(device, std::ssize(patches), Large{step, patches.data()});
+    } else if (step.flow.collision.hasRheologyOrInputs()) {
+      march<true>(step, patches);
     } else {
-      launchTiles(device, std::ssize(patches), Small{step, patches.data()});
+      march<false>(step, patches);
+    }
+  }
+
+  template <bool Varies>
+  void march(const BulkStep<T>& step, std::span<const Patch> patches) const {
+    if (large_) {
+      launchTiles(patches_.device(), std::ssize(patches), LargeMarchingKernel<Codec, Varies>{step, patches.data()});
+    } else {
+      launchTiles(patches_.device(), std::ssize(patches), SmallMarchingKernel<Codec, Varies>{step, patches.data()});
     }
   }
 

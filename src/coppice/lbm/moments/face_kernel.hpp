@@ -1,9 +1,8 @@
 #pragma once
 
 #include <array>
-
-#include "coppice/lbm/cells/watch.hpp"
-#include "coppice/lbm/faces/face_list.hpp"
+#include "coppice/lbm/faces/face_rule.hpp"
+#include "coppice/lbm/moments/flow_view.hpp"
 
 // A domain face is a layer of ghost cells, each the mirror image of the cell before it, with that cell's
 // non-equilibrium stress. Unlike bounce-back along links, this stays stable as the viscosity goes to zero.
@@ -35,6 +34,11 @@ class MirrorImage {
   /// Stands in for the hydrostatic pressure with which a face resists the body force. The velocities after the
   /// collision are then exact mirror images, so that no mass leaks through.
   COPPICE_KERNEL void resistForce(int axis) { s_[1 + axis] -= density() * acceleration_[axis]; }
+
+  COPPICE_KERNEL void addVelocity(const Vector3<T>& gain) {
+    COPPICE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) s_[1 + axis] = fma(density(), gain[axis], s_[1 + axis]);
+  }
 
   /// Keeps the velocity.
   COPPICE_KERNEL void setExcessDensity(T excess) {
@@ -68,23 +72,6 @@ class MirrorImage {
 };
 
 template <class T>
-COPPICE_KERNEL T rampedDensity(const FaceValue<T>& value, T ramp) {
-  return fma(ramp, value.excessDensity, (1 - ramp) * value.initialExcessDensity);
-}
-
-/// A sound wave on its way out has the excess density u / c. Giving the ghost just that, for the velocity's departure
-/// from its running mean, sends no wave back, and leaves the mean pressure at 0. It is the relaxed characteristic
-/// outlet of Poinsot and Lele (1992).
-template <class T>
-COPPICE_KERNEL T leavingWaveDensity(T unexpectedSpeed, T excessDensity, T meanRate, T& mean) {
-  // A mean that was lost takes the value at which the cell's density does not jump.
-  if (!isPlausible(mean))
-    mean = unexpectedSpeed - (mean == T(unstartedMean) ? 0 : excessDensity * T(0.5773502691896258));
-  mean = fma(meanRate, unexpectedSpeed - mean, mean);
-  return (unexpectedSpeed - mean) * T(1.7320508075688772);
-}
-
-template <class T>
 struct FillFaces {
   struct Side {
     FaceValue<T> value;  ///< Unless it varies in space.
@@ -110,7 +97,12 @@ struct FillFaces {
     if (cell.solid) return;
     const FaceRule rule = cell.rule;
     const CellAddress ghost = cell.ghost;
-    MirrorImage<T> image(flow.at({ghost.slot, ghost.cell - rule.outside.as<int>()}), flow.collision.acceleration);
+    const CellAddress mirrored{ghost.slot, ghost.cell - rule.outside.as<int>()};
+    const Moments<T> s = flow.at(mirrored);
+    MirrorImage<T> image(s, flow.collision.acceleration);
+    const bool hasInputs = flow.collision.inputs.reach(mirrored);
+    Vector3<T> gain;
+    if (hasInputs) gain = takeInputs(cell, mirrored, fluidOf(s), image);
 
     if (rule.densityFace != FaceRule::none) {
       const Side& side = sides[rule.densityFace];
@@ -132,7 +124,44 @@ struct FillFaces {
       if ((rule.firmAxes >> axis & 1) != 0) image.resistForce(axis);
     }
 
+    if (hasInputs) image.addVelocity(gain);
+    if (flow.collision.viscosity.hasRheology() && rule.velocityFace != FaceRule::none)
+      image.addVelocity(againstCreep(rule.velocityFace, mirrored, fluidOf(s)));
     store(ghost, image.finish());
+  }
+
+  /// A ghost has the viscosity of the cell that it mirrors, and no other inputs. So the image starts with half a step
+  /// of the cell's own acceleration, and ends with what this returns: half a step of its own.
+  COPPICE_KERNEL Vector3<T> takeInputs(const FaceCell& cell, const CellAddress& mirrored, const Fluid<T>& fluid,
+                                       MirrorImage<T>& image) const {
+    const InputView<T>& view = flow.collision.inputs;
+    const CellInputs<T> inputs = view.at(mirrored);
+    if (view.layout.viscosity != InputLayout::absent)
+      view.cellAt(cell.ghost)[view.layout.viscosity * view.fStride] = inputs.viscosity;
+    const Vector3<T> own =
+        inputs.accelerationFrom(fluid.velocity, flow.collision.acceleration) - flow.collision.acceleration;
+    image.addVelocity(own * T(0.5));
+    // The drag turns round with the velocity.
+    Vector3<T> images = cell.rule.velocityFace == FaceRule::none ? own : inputs.acceleration * T(2) - own;
+    COPPICE_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      images[axis] = (cell.rule.firmAxes >> axis & 1) != 0 ? -own[axis] : images[axis];
+    return images * T(0.5);
+  }
+
+  /// An image with the cell's own stress lets the face slip by the stress's gradient, however slow its relaxation, so
+  /// that even an unyielded fluid would creep. A velocity of 3 (4 − 3 ω) / 4 times the stress's rise makes up for it.
+  COPPICE_KERNEL Vector3<T> againstCreep(int face, const CellAddress& mirrored, const Fluid<T>& fluid) const {
+    const int axis = face / 2;
+    const int sign = face % 2 == 0 ? 1 : -1;
+    const Direction inwards{axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0};
+    if (dot(domainCells, inwards.as<std::int64_t>()) == sign) return {};
+    const Vector3<T> normal = inwards.as<T>();
+    const Vector3<T> further = fluidOf(flow.at({mirrored.slot, mirrored.cell + inwards})).stress.times(normal);
+    if (further == Vector3<T>()) return {};  // A solid.
+    const Vector3<T> rise = fluid.stress.times(normal) - further;
+    const T rate = 1 / flow.collision.at(mirrored, flow.global(mirrored), fluid).relaxationTime;
+    return (rise - normal * dot(rise, normal)) * std::max(3 - T(2.25) * rate, T(0));
   }
 
   COPPICE_KERNEL void store(const CellAddress& ghost, const Moments<T>& s) const {

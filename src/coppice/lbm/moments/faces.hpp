@@ -10,6 +10,7 @@
 #include "coppice/field/state_registry.hpp"
 #include "coppice/lbm/cells/listed_state.hpp"
 #include "coppice/lbm/cells/solid_labels.hpp"
+#include "coppice/lbm/faces/face_list.hpp"
 #include "coppice/lbm/moments/face_kernel.hpp"
 
 namespace coppice::lbm::detail {

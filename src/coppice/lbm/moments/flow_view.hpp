@@ -3,22 +3,17 @@
 #include <cstdint>
 
 #include "coppice/halo/detail/borrowed_view.hpp"
-#include "coppice/lbm/cells/cover_view.hpp"
+#include "coppice/lbm/cells/collision.hpp"
+#include "coppice/lbm/cells/watch.hpp"
 #include "coppice/lbm/moments/moment_codec.hpp"
 #include "coppice/lbm/physics/cumulant.hpp"
-#include "coppice/lbm/physics/framework.hpp"
 #include "coppice/lbm/physics/streaming.hpp"
 
 namespace coppice::lbm::detail {
 
-/// A cell of a block, or of the layer around it.
-struct CellAddress {
-  int slot = 0;
-  Vector3<int> cell;
-};
-
-COPPICE_KERNEL CellAddress addressOf(const BlockCell& cell) {
-  return {cell.slot, Vector3<int>{cell.x, cell.y, cell.z}};
+template <class N>
+COPPICE_KERNEL Gaussian<N> relax(const Moments<N>& s, const Fluid<N>& fluid, const Relaxing<N>& relaxing) {
+  return relax(s, fluid, relaxing.acceleration, shareKept(relaxing.relaxationTime));
 }
 
 /// The stored moments of a rank's own cells.
@@ -80,9 +75,16 @@ struct FlowView {
     return solid.block(a.slot)(a.cell.x, a.cell.y, a.cell.z) != 0;
   }
 
+  /// Tells the watch of a fluid cell whose density is implausible.
+  COPPICE_KERNEL void check(const CellAddress& a, const Watch& watch) const {
+    if (!isPlausible(at(a)[0]) && !isSolid(a)) watch.report(a.slot, global(a));
+  }
+
   /// The populations that a cell sends out in the coming step.
   COPPICE_KERNEL std::array<T, directionCount> outgoing(const CellAddress& a) const {
-    return populationsOf(collide(at(a), collision, collision.relaxationTimeAt(global(a))));
+    const Moments<T> s = at(a);
+    const Fluid<T> fluid = fluidOf(s);
+    return populationsOf(rawMomentsOf(relax(s, fluid, collision.at(a, global(a), fluid))));
   }
 };
 

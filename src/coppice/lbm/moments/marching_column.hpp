@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "coppice/device/detail/prefetch.hpp"
 #include "coppice/device/detail/tile.hpp"
 #include "coppice/lbm/moments/bulk_step.hpp"
 
@@ -10,7 +11,9 @@ namespace coppice::lbm::detail {
 
 /// One thread's column of cells in a patch, from the halo plane below it to the one above. The thread copies its next
 /// two cells into shared memory asynchronously.
-template <class Codec, int Threads>
+///
+/// Only one that `Varies` knows of a rheology and of inputs.
+template <class Codec, int Threads, bool Varies>
 class MarchingColumn {
  public:
   using T = typename Codec::Number;
@@ -32,12 +35,14 @@ class MarchingColumn {
     fetch(1, 1);
 
     const Vector3<int> origin = flow.moments.blocks[patch.slot].entry.origin.template as<int>();
-    const Sponge& sponge = collision_.sponge;
-    tau_ = collision_.relaxationTimeAt(std::max(sponge.depth(0, origin.x + x), sponge.depth(1, origin.y + y)));
-    shareKept_ = collision_.shareKept(tau_);
+    const Sponge& sponge = collision_.viscosity.sponge;
+    tau_ =
+        collision_.viscosity.relaxationTimeAt(std::max(sponge.depth(0, origin.x + x), sponge.depth(1, origin.y + y)));
+    shareKept_ = shareKept(tau_);
     lowestZ_ = origin.z + patch.first.z - 1;
     // The shuffle tells the compiler that the lanes agree.
     meetsSponge_ = tile.shuffle(sponge.depth(2, lowestZ_) + sponge.depth(2, lowestZ_ + planes_ - 1), 0) > 0;
+    if constexpr (Varies) findInputs({patch.slot, {x, y, patch.first.z - 1}});
   }
 
   COPPICE_KERNEL int planes() const { return planes_; }
@@ -56,16 +61,49 @@ class MarchingColumn {
     const Moments<T> s = Codec::decode(words);
     isSuspect_ |= !isPlausible(s[0]);
     const Fluid<T> fluid = fluidOf(s);
-    T shareKept = shareKept_;
-    if (meetsSponge_ || collision_.smagorinsky != 0) {
-      T tau = tau_;
-      if (meetsSponge_) tau = std::max(tau, collision_.relaxationTimeAt(collision_.sponge.depth(2, lowestZ_ + plane)));
-      shareKept = collision_.shareKept(collision_.withTurbulence(tau, fluid));
+    const ViscosityModel<T>& viscosity = collision_.viscosity;
+    if constexpr (Varies) {
+      if (viscosity.hasRheology() || meetsInputs_) return relax(s, fluid, relaxingWithInputs(plane, fluid));
     }
-    return relax(s, fluid, collision_, shareKept);
+    T share = shareKept_;
+    if (meetsSponge_ || viscosity.smagorinsky != 0) share = shareKept(viscosity.withTurbulence(timeAt(plane), fluid));
+    return relax(s, fluid, collision_.acceleration, share);
   }
 
  private:
+  COPPICE_KERNEL T timeAt(int plane) const {
+    const ViscosityModel<T>& viscosity = collision_.viscosity;
+    return meetsSponge_ ? std::max(tau_, viscosity.relaxationTimeAt(viscosity.sponge.depth(2, lowestZ_ + plane)))
+                        : tau_;
+  }
+
+  COPPICE_KERNEL void findInputs(const CellAddress& lowest) {
+    const InputView<T>& inputs = collision_.inputs;
+    if (inputs.origin == nullptr) return;
+    const InputReach reach = inputs.reaches[lowest.slot];
+    firstWithInputs_ = std::max(reach.first.z - lowest.cell.z, 0);
+    planesWithInputs_ = std::max(std::min(reach.end.z - lowest.cell.z, planes_) - firstWithInputs_, 0);
+    meetsInputs_ = reach.holds(0, lowest.cell.x) && reach.holds(1, lowest.cell.y) && planesWithInputs_ > 0;
+    if (!meetsInputs_) planesWithInputs_ = 0;
+    inputs_ = inputs.cellAt(lowest);
+  }
+
+  COPPICE_KERNEL bool hasInputs(int plane) const {
+    return static_cast<unsigned>(plane - firstWithInputs_) < static_cast<unsigned>(planesWithInputs_);
+  }
+
+  COPPICE_KERNEL Relaxing<T> relaxingWithInputs(int plane, const Fluid<T>& fluid) const {
+    const InputView<T>& inputs = collision_.inputs;
+    if (!hasInputs(plane)) return collision_.with(CellInputs<T>(), timeAt(plane), fluid);
+    const T* const cell = inputs_ + plane * inputs.stride.z;
+    if (hasInputs(plane + stages)) {
+      COPPICE_NO_UNROLL_ON_GPU
+      for (int k = 0; k < inputs.layout.components; ++k)
+        prefetchOnGpu(cell + stages * inputs.stride.z + k * inputs.fStride);
+    }
+    return collision_.with(inputs.of(cell), timeAt(plane), fluid);
+  }
+
   COPPICE_KERNEL void startCopy(const BorrowedCell<Word>& cell, unsigned stage) {
     const Word* word = cell.first;
     COPPICE_UNROLL
@@ -91,6 +129,10 @@ class MarchingColumn {
   int lowestZ_;
   bool meetsSponge_;
   bool isSuspect_ = false;
+  const T* inputs_ = nullptr;  ///< Of the lowest plane.
+  int firstWithInputs_ = 0;
+  int planesWithInputs_ = 0;
+  bool meetsInputs_ = false;
 };
 
 }  // namespace coppice::lbm::detail

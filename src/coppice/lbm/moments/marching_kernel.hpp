@@ -14,7 +14,7 @@ namespace coppice::lbm::detail {
 /// Each row is a warp, and two more warps hold the halo rows. Streaming goes along x by shuffles, along y through
 /// shared memory, and along z in registers. The halo columns belong to side warps, which run one plane ahead, so that a
 /// plane needs only one barrier. A warp that has reached it starts on the next plane's collision before it waits.
-template <class Codec, int Rows, int TilesPerMultiprocessor>
+template <class Codec, int Rows, int TilesPerMultiprocessor, bool Varies>
 struct MarchingKernel {
   using T = typename Codec::Number;
   using Word = typename Codec::Word;
@@ -26,7 +26,7 @@ struct MarchingKernel {
   static constexpr int tilesPerMultiprocessor = TilesPerMultiprocessor;
   static_assert(rowWarps <= warpLanes);
 
-  using Column = MarchingColumn<Codec, threads>;
+  using Column = MarchingColumn<Codec, threads, Varies>;
 
   /// What one plane passes between warps. Odd and even planes have their own, as warps may be one plane apart.
   struct Handover {
@@ -133,9 +133,7 @@ struct MarchingKernel {
     }
 
     if (!writes || !column.isSuspect()) return;
-    for (CellAddress a = first; a.cell.z < patch.end.z; ++a.cell.z) {
-      if (!isPlausible(step.flow.at(a)[0])) step.watch.report(step.flow, a);
-    }
+    for (CellAddress a = first; a.cell.z < patch.end.z; ++a.cell.z) step.flow.check(a, step.watch);
   }
 
   /// Rotates the warp, and splits what has arrived along y. What would leave at one end is first replaced by what
@@ -169,11 +167,11 @@ struct MarchingKernel {
 };
 
 /// For cards with the shared memory of an A100 or H100.
-template <class Codec>
-using LargeMarchingKernel = MarchingKernel<Codec, sizeof(typename Codec::Number) == 4 ? 16 : 8, 1>;
+template <class Codec, bool Varies = false>
+using LargeMarchingKernel = MarchingKernel<Codec, sizeof(typename Codec::Number) == 4 ? 16 : 8, 1, Varies>;
 
 /// For every card, and for blocks with few rows.
-template <class Codec>
-using SmallMarchingKernel = MarchingKernel<Codec, sizeof(typename Codec::Number) == 4 ? 4 : 2, 2>;
+template <class Codec, bool Varies = false>
+using SmallMarchingKernel = MarchingKernel<Codec, sizeof(typename Codec::Number) == 4 ? 4 : 2, 2, Varies>;
 
 }  // namespace coppice::lbm::detail

@@ -1,59 +1,43 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <optional>
-#include <utility>
-
 #include "coppice/device/detail/launch_graphs.hpp"
 #include "coppice/device/detail/trace_range.hpp"
-#include "coppice/field/detail/chunks.hpp"
 #include "coppice/halo/detail/borrowed_ghosts.hpp"
-#include "coppice/lbm/engine/engine.hpp"
-#include "coppice/lbm/engine/engine_parts.hpp"
-#include "coppice/lbm/engine/initial_state.hpp"
-#include "coppice/lbm/engine/level_access.hpp"
-#include "coppice/lbm/engine/observer_kernels.hpp"
-#include "coppice/lbm/faces/face_meter.hpp"
-#include "coppice/lbm/moments/bulk_step.hpp"
+#include "coppice/lbm/engine/engine_base.hpp"
 #include "coppice/lbm/moments/bulk_sweep.hpp"
-#include "coppice/lbm/moments/coupling_kernels.hpp"
 #include "coppice/lbm/moments/faces.hpp"
+#include "coppice/lbm/moments/moment_access.hpp"
 #include "coppice/lbm/moments/moment_storage.hpp"
 #include "coppice/lbm/moments/walls.hpp"
-#include "coppice/sweep/for_each_cell.hpp"
 
 namespace coppice::lbm::detail {
 
 /// D3Q27 cumulant flow on ten moments a cell. Between steps the borrowed ghosts are always current.
 template <class T>
-class MomentEngine final : public LevelEngine<T> {
+class MomentEngine final : public EngineBase<T, MomentAccess<T>> {
+  using Base = EngineBase<T, MomentAccess<T>>;
+  using Base::collision, Base::problem, Base::stepCount;
+
  public:
-  MomentEngine(FlowProblem problem, const Forest& forest, Device device)
-      : problem_(std::move(problem)),
-        units_(Units::of(problem_)),
-        collision_(collisionOf(problem_, units_)),
-        moments_(problem_, forest, device),
-        solid_(forest, device, {.pitched = false}),
+  MomentEngine(FlowProblem given, const Forest& forest, Device device)
+      : Base(std::move(given), forest, device, device, true),
+        moments_(problem(), forest, device),
+        solid_(this->geometry().solid()),
         ghosts_(moments_.pool()),
-        walls_(surveyedWalls()),
+        walls_(problem(), this->geometry().links(), forest, collision(), device, touchesBorder()),
         bulk_(makeBulk()),
-        faces_(problem_, listFaceCells(problem_, forest, ghosts_), device),
-        summation_(device),
-        watchdog_(problem_.grid, device) {
-    fluidCells_ = cover_.fluidCells(forest, solidCells_);
-    if (startsBlank(problem_)) return;
-    setInitialState();
+        faces_(problem(), listFaceCells(problem(), forest, ghosts_), device) {
+    if (startsBlank(problem())) return;
+    this->setInitialState();
     settle(0);
   }
 
   void step() override {
     walls_.surfaces().driveFronts(walls_.cells(view()));
-    const BulkStep<T> bulk{view(), moments_.next<T>(step_ + 1), watch()};
+    const BulkStep<T> bulk{view(), moments_.next<T>(stepCount() + 1), this->watch()};
     // A sweep that slides overwrites what the walls read. Any other runs beside them. A lone rank has no border.
     const bool slides = moments_.pool()->slack() > 0;
-    const StepPart firstPart = ranks().size() > 1 ? StepPart::border : StepPart::inner;
+    const StepPart firstPart = this->ranks().size() > 1 ? StepPart::border : StepPart::inner;
     const auto sweep = [&](StepPart part) {
       const TraceRange range(part == StepPart::border ? "border sweep" : "inner sweep");
       const auto sweepCells = [&] { bulk_->run(bulk, part, [this] { ghosts_.progress(); }); };
@@ -74,57 +58,17 @@ class MomentEngine final : public LevelEngine<T> {
     ghosts_.send();
     sweep(StepPart::inner);
     ghosts_.receive();
-    ++step_;
-    walls_.surfaces().advanceTo(step_);
+    this->finishStep();
+    walls_.surfaces().advanceTo(stepCount());
     // A refined flow settles each level when its cells are right again.
-    fillFaces(problem_.level ? 0 : 1);
-  }
-
-  std::int64_t stepCount() const override { return step_; }
-
-  std::optional<Divergence> divergence() override { return watchdog_.divergence(ranks()); }
-
-  FlowTotals totals() override {
-    const TotalTerms<T> terms{field(), solid_.constView(), collision_, cover_.view()};
-    const auto sums = summation_.overCells(blocks(), terms).valuesOver(ranks());
-    if (std::isnan(sums[0])) forEachCell(blocks(), FindImplausible<T>{view(), watch()});
-    return totalsOf(problem_, fluidCells_, sums);
-  }
-
-  FlowExtremes extremes() override {
-    const ExtremeTerms<T> terms{field(), solid_.constView(), collision_, cover_.view()};
-    return extremesOf(problem_, summation_.overCells<Largest>(blocks(), terms).valuesOver(ranks()));
+    fillFaces(problem().level ? 0 : 1);
   }
 
   std::vector<BodyLoad> loads() override { return walls_.surfaces().loads(walls_.cells(view())); }
   std::vector<OpeningState> openings() override { return walls_.surfaces().openings(walls_.cells(view())); }
-  FaceFlows faceFlows() override {
-    return faceMeter_.measure(problem_, solid_.forest(), solid_.device(), summation_, access(), fluidCells_);
-  }
   std::vector<SurfaceSample> surface() override { return walls_.surfaces().samples(walls_.cells(view())); }
-
-  void sample(const ForestView<T>& state) const override {
-    forEachCell(blocks(), SampleCells<T>{field(), solid_.constView(), collision_, state});
-  }
-
-  void accelerate(const ForestField<T>& amounts, const Vector3<T>& perUnit) override {
-    forEachCell(blocks(), AccelerateCells<T>{field(), solid_.constView(), amounts.constView(), perUnit});
-    settle(0);
-  }
-
-  void setCover(Cover cover) override {
-    cover_ = std::move(cover);
-    fluidCells_ = cover_.fluidCells(solid_.forest(), solidCells_);
-    walls_.surfaces().setCover(cover_);
-  }
-
-  std::int64_t fluidCells() const override { return fluidCells_; }
   std::vector<SeamTerms> seams(bool withLoads) override {
     return walls_.surfaces().seams(walls_.cells(view()), withLoads);
-  }
-
-  std::unique_ptr<LevelCells> cells() override {
-    return std::make_unique<LevelCellsOf<T, MomentAccess<T>>>(access(), blocks());
   }
 
   void settle(int steps) override {
@@ -136,73 +80,46 @@ class MomentEngine final : public LevelEngine<T> {
 
   void adoptState(const std::shared_ptr<Pool>& state, std::int64_t step) override {
     if (state) moments_.pool()->swapData(*state);
-    step_ = step;
-    walls_.surfaces().prescribeAt(step_);
-  }
-
-  VelocityChange velocityChange() override {
-    const bool first = !notedVelocity_;
-    const ChangeTerms<T> terms{field(), solid_.constView(), collision_, notedVelocity().view(), cover_.view()};
-    const VelocityChange sums = summation_.overCells(blocks(), terms).valuesOver(ranks());
-    return first ? std::nullopt : sums;
-  }
-
-  CellData cellData(Quantity quantity) const override {
-    if (quantity == Quantity::velocity) return reader("velocity", Reading::velocity, units_.velocity());
-    if (quantity == Quantity::pressure) return reader("pressure", Reading::pressure, units_.pressure());
-    if (quantity == Quantity::vorticity) return reader("vorticity", Reading::vorticity, 1 / units_.time);
-    if (quantity == Quantity::qCriterion)
-      return reader("q_criterion", Reading::qCriterion, 1 / (units_.time * units_.time));
-    CellData solid = solid_.cellData("solid");
-    solid.absent = 1;
-    return solid;
+    this->resumeAt(step);
+    walls_.surfaces().prescribeAt(step);
   }
 
   void registerState(StateRegistry& registry) override {
-    CellData moments = reader("moments", Reading::moments, 1);
-    moments.write = std::bind_front(&MomentEngine::write, this);
-    registry.add(std::move(moments));
+    this->registerCells(registry, "moments");
     faces_.registerState(registry);
     walls_.surfaces().registerState(registry);
-    registry.addNumber("flow_step", step_);
-    registerOnceMade(registry, "noted_velocity", 3, elementTypeOf<T>(), notedVelocity_.has_value(),
-                     [this] { return notedVelocity().cellData("noted_velocity"); });
+    this->registerProgress(registry);
     registry.afterRestore([this] {
-      walls_.surfaces().prescribeAt(step_);
+      walls_.surfaces().prescribeAt(stepCount());
       settle(0);
     });
   }
 
   std::size_t bytes() const override {
-    return moments_.bytes() + solid_.pool()->bytes() + ghosts_.bytes() + bulk_->bytes() + walls_.bytes() +
-           faces_.bytes() + staging_.bytes() + (notedVelocity_ ? notedVelocity_->pool()->bytes() : 0);
+    return this->commonBytes() + moments_.bytes() + solid_.pool()->bytes() + ghosts_.bytes() + bulk_->bytes() +
+           walls_.bytes() + faces_.bytes();
   }
 
  private:
-  static Collision<T> collisionOf(const FlowProblem& problem, const Units& units) {
-    const Sponge sponge = spongeOf(problem);
-    const double rise = 3 * std::max(problem.outflowViscosity - problem.viscosity, 0.0) / units.viscosity();
-    Collision<T> collision = collisionWithoutSponge<T>(problem);
-    collision.sponge = sponge;
-    collision.spongeRise = static_cast<T>(rise / (sponge.width * sponge.width));
-    return collision;
+  FlowView<T> view() const { return {ghosts_.view<std::byte>(), solid_.constView(), collision(), moments_.isFixed()}; }
+
+  MomentAccess<T> access() const override {
+    return {moments_.present<T>(stepCount()), solid_.constView(), collision(), this->cover(),
+            static_cast<std::int64_t>(solid_.pool()->bytes())};
   }
 
-  const Communicator& ranks() const { return solid_.forest().communicator(); }
-  const BlockTable& blocks() const { return moments_.pool()->blocks(); }
-  FlowView<T> view() const { return {ghosts_.view<std::byte>(), solid_.constView(), collision_, moments_.isFixed()}; }
-  MomentField<T> field() const { return moments_.present<T>(step_); }
-  MomentAccess<T> access() const { return {field(), solid_.constView(), collision_, cover_.view()}; }
-  Watch watch() { return watchdog_.watch(step_, cover_.view()); }
+  CellData rotation(Quantity quantity) const override {
+    return this->rotationFrom(quantity, walls_.surfaces().view(),
+                              [this] { return MomentsAround<T>{view(), walls_.linkedCells()}; });
+  }
+
+  void coverWalls(const Cover& cover) override { walls_.surfaces().setCover(cover); }
+  void takeNewInputs() override { fillFaces(0); }
+
   /// Waves must keep their order, so with them all cells are swept before the messages leave.
   TouchesBorder touchesBorder() const {
     if (moments_.pool()->slack() > 0) return [](int /*slot*/, const CellInterval& /*cells*/) { return true; };
     return std::bind_front(&BorrowedGhosts::sendsAnyOf, &ghosts_);
-  }
-
-  ForestField<T>& notedVelocity() {
-    if (notedVelocity_) return *notedVelocity_;
-    return notedVelocity_.emplace(solid_.forest(), solid_.device(), FieldOptions{.components = 3, .pitched = false});
   }
 
   std::unique_ptr<BulkSweep<T>> makeBulk() const {
@@ -211,75 +128,14 @@ class MomentEngine final : public LevelEngine<T> {
     });
   }
 
-  Walls<T> surveyedWalls() {
-    const LinkList list = findLinks(problem_, solid_);
-    solidCells_ = list.solidCells;
-    return {problem_, list, solid_.forest(), collision_, solid_.device(), touchesBorder()};
-  }
+  void fillFaces(int meanSteps) { faces_.fill(view(), ghosts_.spare(), stepCount(), meanSteps); }
 
-  void setInitialState() {
-    const bool uniform = startsUniform(problem_);
-    if (!uniform) {
-      forEachStartingChunk<T>(problem_, moments_.pool()->tiling(),
-                              [&](const BlockChunk& chunk, std::span<const Moments<T>> values) {
-                                write(chunk.block, chunk.cells, std::as_bytes(values));
-                              });
-    }
-    forEachCell(blocks(), StartCells<T>{field(), solid_.constView(), uniform, uniformStart<T>(problem_)});
-  }
-
-  void fillFaces(int meanSteps) { faces_.fill(view(), ghosts_.spare(), step_, meanSteps); }
-
-  T* staging(std::size_t count) const {
-    if (staging_.size() < count) staging_ = Buffer<T>(solid_.device(), count);
-    return staging_.data();
-  }
-
-  /// As `CellData::write`.
-  void write(int block, const CellInterval& cells, std::span<const std::byte> values) {
-    for (const CellInterval& chunk : chunksOf(cells)) {
-      const std::size_t bytes = chunk.cellCount() * sizeof(Moments<T>);
-      auto* const staged = reinterpret_cast<Moments<T>*>(staging(chunk.cellCount() * momentCount));
-      copyBytes(solid_.device(), values.data(), staged, bytes);
-      forEachItem(solid_.device(), chunk.cellCount(),
-                  WriteCells<T>{field(), boxOf(solid_.forest(), block, chunk), staged});
-      values = values.subspan(bytes);
-    }
-  }
-
-  CellData reader(std::string name, Reading reading, double unit) const {
-    const auto read = [this, reading, unit](int block, const CellInterval& cells, std::span<std::byte> values) {
-      const Device device = solid_.device();
-      for (const CellInterval& chunk : chunksOf(cells)) {
-        const std::size_t count = chunk.cellCount() * componentsOf(reading);
-        forEachItem(device, chunk.cellCount(),
-                    ReadCells<T>{view(), walls_.linkedCells(), walls_.surfaces().view(), reading, static_cast<T>(unit),
-                                 boxOf(solid_.forest(), block, chunk), staging(count), cover_.view()});
-        copyBytes(device, staging_.data(), values.data(), count * sizeof(T));
-        values = values.subspan(count * sizeof(T));
-      }
-    };
-    return {std::move(name), componentsOf(reading), elementTypeOf<T>(), read};
-  }
-
-  FlowProblem problem_;
-  Units units_;
-  Collision<T> collision_;
   MomentStorage moments_;
   ForestField<std::uint8_t> solid_;
   BorrowedGhosts ghosts_;
-  Cover cover_;
-  std::vector<std::int64_t> solidCells_;  ///< By slot.
-  std::int64_t fluidCells_ = 0;
   Walls<T> walls_;
   std::unique_ptr<BulkSweep<T>> bulk_;
   Faces<T> faces_;
-  FaceMeter faceMeter_;
-  Summation summation_;
-  Watchdog watchdog_;
-  std::optional<ForestField<T>> notedVelocity_;
-  mutable Buffer<T> staging_;
-  std::int64_t step_ = 0;
 };
 
 template <class T>

@@ -1,9 +1,6 @@
 #pragma once
 
 #include "coppice/device/detail/launch.cuh"
-#include "coppice/lbm/engine/initial_state.hpp"
-#include "coppice/lbm/engine/observer_kernels.hpp"
-#include "coppice/lbm/moments/coupling_kernels.hpp"
 #include "coppice/lbm/moments/face_kernel.hpp"
 #include "coppice/lbm/moments/wall_kernels.hpp"
 #include "coppice/lbm/walls/front_kernel.hpp"
@@ -20,15 +17,6 @@ using namespace coppice::lbm::detail;
   COPPICE_INSTANTIATE_KERNEL(ItemKernel<FindDeficits<T>>);                         \
   COPPICE_INSTANTIATE_KERNEL(ItemKernel<ApplyDeficits<T>>);                        \
   COPPICE_INSTANTIATE_KERNEL(ItemKernel<FillFaces<T>>);                            \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<ReadCells<T>>);                            \
-  COPPICE_INSTANTIATE_KERNEL(ItemKernel<WriteCells<T>>);                           \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<StartCells<T>>);                           \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<SampleCells<T>>);                          \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<AccelerateCells<T>>);                      \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<FindImplausible<T>>);                      \
-  COPPICE_INSTANTIATE_KERNEL(SumKernel<CellTiles, TotalTerms<T>>);                 \
-  COPPICE_INSTANTIATE_KERNEL(SumKernel<CellTiles, ExtremeTerms<T>, Largest>);      \
-  COPPICE_INSTANTIATE_KERNEL(SumKernel<CellTiles, ChangeTerms<T>>);                \
   COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, FrontTerms<T, MomentCells<T>>>); \
   COPPICE_INSTANTIATE_KERNEL(SumKernel<ItemTiles, LeakTerms<T>>);                  \
   COPPICE_INSTANTIATE_KERNEL(ItemKernel<SampleSurface<T, MomentCells<T>>>);        \

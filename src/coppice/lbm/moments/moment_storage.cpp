@@ -1,6 +1,5 @@
 #include "coppice/lbm/moments/moment_storage.hpp"
-
-#include "coppice/lbm/planning/block_bytes.hpp"
+#include "coppice/lbm/engine/state_bytes.hpp"
 
 namespace coppice::lbm::detail {
 

@@ -61,6 +61,7 @@ class RowKernel {
     int xStride;
     int width;
     T relaxationTime;
+    CellAddress first;
   };
 
   /// The row that it completes: one back in y and, unless the domain is flat, in z.
@@ -75,12 +76,13 @@ class RowKernel {
 
   void sweep(const BulkStep<T>& step, const Patch& patch, RowChoices choices) {
     const Collision<T> collision = step.flow.collision;
+    const Sponge& sponge = collision.viscosity.sponge;
     const BorrowedBlock& block = step.flow.moments.blocks[patch.slot];
     const Vector3<int> origin = block.entry.origin.template as<int>();
     const int width = patch.end.x - patch.first.x;
     const int vectors = (width + lanes - 1) / lanes;
     for (int x = 0; x < vectors * lanes; ++x) {
-      relaxationTime_[x] = collision.relaxationTimeAt(collision.sponge.depth(0, origin.x + patch.first.x + x));
+      relaxationTime_[x] = collision.viscosity.relaxationTimeAt(sponge.depth(0, origin.x + patch.first.x + x));
     }
     const auto rowAt = [&](int y, int z) { return step.flow.template words<Codec>(patch.slot, patch.first.x, y, z); };
 
@@ -89,10 +91,13 @@ class RowKernel {
       collideSides(step.flow, patch, origin, z);
       for (int y = patch.first.y - 1; y <= patch.end.y; ++y) {
         const int row = y - patch.first.y + 1;
-        const int depth = std::max(collision.sponge.depth(1, origin.y + y), collision.sponge.depth(2, origin.z + z));
+        const int depth = std::max(sponge.depth(1, origin.y + y), sponge.depth(2, origin.z + z));
         const Source source{rowAt(y, z),
                             y < patch.end.y ? rowAt(y + 1, z) : rowAt(patch.first.y - 1, std::min(z + 1, patch.end.z)),
-                            block.sliceAt(patch.first.x, y, z).xStride, width, collision.relaxationTimeAt(depth)};
+                            block.sliceAt(patch.first.x, y, z).xStride,
+                            width,
+                            collision.viscosity.relaxationTimeAt(depth),
+                            {patch.slot, {patch.first.x, y, z}}};
         const CellAddress first{patch.slot, {patch.first.x, y - 1, z - halo}};
         const Target target{
             row >= 2 && first.cell.z >= patch.first.z ? step.next.template words<Codec>(first) : nullptr,
@@ -104,10 +109,7 @@ class RowKernel {
             z & 1};
         const bool suspect = sweepRow(collision, source, row, target, choices.pastCaches);
         if (suspect && y >= patch.first.y && y < patch.end.y && z >= patch.first.z && z < patch.end.z) {
-          for (int x = 0; x < width; ++x) {
-            const CellAddress a{patch.slot, {patch.first.x + x, y, z}};
-            if (!isPlausible(step.flow.at(a)[0])) step.watch.report(step.flow, a);
-          }
+          for (int x = 0; x < width; ++x) step.flow.check({patch.slot, {patch.first.x + x, y, z}}, step.watch);
         }
       }
     }
@@ -122,7 +124,8 @@ class RowKernel {
     for (int i = 0; i < 9; ++i) N(fromWest_[i][row]).store(sentAlongX(-1).up[i].data());
     for (int first = 0; first < vectors; first += vectorsAtOnce) {
       const int end = std::min(first + vectorsAtOnce, vectors);
-      relaxVectors(collision, source, first, end, squares);
+      collision.hasRheologyOrInputs() ? relaxVectors<true>(collision, source, first, end, squares)
+                                      : relaxVectors<false>(collision, source, first, end, squares);
       streamAlongX(first, end, source.upcoming);
       if (end == vectors) {
         Sent& east = sentAlongX(source.width / lanes);
@@ -155,18 +158,25 @@ class RowKernel {
   /// The two halo columns of a plane, with the vectors along y.
   [[gnu::noinline, gnu::flatten]] void collideSides(const FlowView<T>& flow, const Patch& patch,
                                                     const Vector3<int>& origin, int z) {
+    const Collision<T>& collision = flow.collision;
+    const ViscosityModel<T>& viscosity = collision.viscosity;
     const int rows = patch.end.y - patch.first.y + 2;
     for (const int x : {patch.first.x - 1, patch.end.x}) {
       for (int row = 0; row < rows; row += lanes) {
         const int y = patch.first.y - 1 + row;
         std::array<T, lanes> tau{};
         for (int lane = 0; lane < lanes; ++lane) {
-          tau[lane] =
-              flow.collision.relaxationTimeAt(flow.collision.sponge.depth(origin + Vector3<int>{x, y + lane, z}));
+          tau[lane] = viscosity.relaxationTimeAt(viscosity.sponge.depth(origin + Vector3<int>{x, y + lane, z}));
         }
         const Moments<N> s =
             gather(rows - row, [&](int lane) { return flow.template words<Codec>(patch.slot, x, y + lane, z); });
-        const Streams<N, 9> alongX = splitAlongX(collide(s, flow.collision, N::load(tau.data())));
+        const Fluid<N> fluid = fluidOf(s);
+        const auto addressOf = [&](int lane) { return CellAddress{patch.slot, {x, y + lane, z}}; };
+        const Relaxing<N> relaxing =
+            collision.hasRheologyOrInputs()
+                ? collision.with(collision.inputs.template gather<N>(rows - row, addressOf), N::load(tau.data()), fluid)
+                : collision.plain(N::load(tau.data()), fluid);
+        const Streams<N, 9> alongX = splitAlongX(rawMomentsOf(relax(s, fluid, relaxing)));
         COPPICE_UNROLL
         for (int i = 0; i < 9; ++i) {
           if (x < patch.first.x) {
@@ -181,6 +191,7 @@ class RowKernel {
 
   /// The divisions and roots have this short loop to themselves, so that the processor overlaps several vectors' long
   /// waits for them. `squares` sums those of the excess density.
+  template <bool Varies>
   [[gnu::noinline, gnu::flatten]] void relaxVectors(const Collision<T>& collision, const Source& source, int first,
                                                     int end, N& squares) {
     const BorrowedCell<Word> cells = source.cells;
@@ -195,7 +206,15 @@ class RowKernel {
         });
       }
       squares = fma(s[0], s[0], squares);
-      relaxed_[v - first] = relax(s, collision, max(N::load(&relaxationTime_[x]), N(source.relaxationTime)));
+      const Fluid<N> fluid = fluidOf(s);
+      const N tau = max(N::load(&relaxationTime_[x]), N(source.relaxationTime));
+      if constexpr (Varies) {
+        const CellAddress cell{source.first.slot, source.first.cell + Vector3<int>{x, 0, 0}};
+        const CellInputs<N> inputs = collision.inputs.template row<N>(source.width - x, cell);
+        relaxed_[v - first] = relax(s, fluid, collision.with(inputs, tau, fluid));
+      } else {
+        relaxed_[v - first] = relax(s, fluid, collision.plain(tau, fluid));
+      }
     }
   }
 

@@ -15,14 +15,16 @@ class Walls {
   Walls(const FlowProblem& problem, const LinkList& list, const Forest& forest, const Collision<T>& collision,
         Device device, const TouchesBorder& touchesBorder)
       : device_(device),
-        surfaces_(problem, list, forest, weights(), device),
+        surfaces_(problem, list, forest, weights(), collision.viscosity, device),
         cells_(device, list.cells),
         surfaceSolids_(device, list.surfaceSolids),
         seams_(device, list.seams),
         sentAtRest_(device, directionCount),
         corrections_(device, list.cells.size() * momentCount),
         deficits_(device, list.seams.size() * directionCount) {
-    sentAtRest_.upload(populationsOf(collide(Moments<T>{}, collision, collision.relaxationTime)));
+    sentAtRest_.upload(
+        populationsOf(rawMomentsOf(relax(Moments<T>{}, fluidOf(Moments<T>{}), collision.acceleration,
+                                         shareKept(std::max(collision.viscosity.relaxationTime, T(0.5)))))));
     const bool isShared = forest.communicator().size() > 1;
     const auto isBorder = [&](const CellAddress& a) {
       return isShared && touchesBorder(a.slot, {a.cell.as<std::int64_t>(), a.cell.as<std::int64_t>()});

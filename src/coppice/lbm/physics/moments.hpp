@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include <algorithm>
 #include "coppice/core/vector3.hpp"
 #include "coppice/device/detail/instructions.hpp"
 #include "coppice/lbm/physics/framework.hpp"
@@ -15,6 +16,18 @@ namespace coppice::lbm::detail {
 
 using std::fma;
 using std::sqrt;
+
+template <class N>
+COPPICE_KERNEL N largerOf(N a, N b) {
+  using std::max;
+  return max(a, b);
+}
+
+/// The same vector in each lane of N.
+template <class N, class T>
+COPPICE_KERNEL Vector3<N> inEachLane(const Vector3<T>& v) {
+  return {N(v.x), N(v.y), N(v.z)};
+}
 
 inline constexpr int momentCount = 10;
 
@@ -44,6 +57,12 @@ struct SymmetricTensor {
     return fma(N(2), offDiagonal, fma(xx, xx, fma(yy, yy, fma(zz, zz, start))));
   }
 };
+
+template <class N>
+COPPICE_KERNEL SymmetricTensor<N> scaledSum(N factor, const SymmetricTensor<N>& a, const SymmetricTensor<N>& b) {
+  return {fma(factor, a.xx, b.xx), fma(factor, a.yy, b.yy), fma(factor, a.zz, b.zz),
+          fma(factor, a.xy, b.xy), fma(factor, a.xz, b.xz), fma(factor, a.yz, b.yz)};
+}
 
 /// What the stored moments say of a cell.
 template <class N>

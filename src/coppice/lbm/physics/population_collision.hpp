@@ -1,19 +1,12 @@
 #pragma once
 
-#include "coppice/lbm/flow_problem.hpp"
 #include "coppice/lbm/lattices.hpp"
-#include "coppice/lbm/physics/cumulant.hpp"
+#include "coppice/lbm/physics/moments.hpp"
 
 // BGK, TRT and MRT as one collision in the basis of Hermite polynomials, with H = c c - I / 3. The odd part of the
 // populations has one rate. The even part has one each for the shear stress, the bulk stress and all higher moments.
 // The body force is that of Guo, Zheng and Shi (2002).
 namespace coppice::lbm::detail {
-
-template <class N>
-COPPICE_KERNEL SymmetricTensor<N> scaledSum(N factor, const SymmetricTensor<N>& a, const SymmetricTensor<N>& b) {
-  return {fma(factor, a.xx, b.xx), fma(factor, a.yy, b.yy), fma(factor, a.zz, b.zz),
-          fma(factor, a.xy, b.xy), fma(factor, a.xz, b.xz), fma(factor, a.yz, b.yz)};
-}
 
 /// (a b + b a) / 2
 template <class N>
@@ -76,54 +69,64 @@ COPPICE_KERNEL void setMoments(Populations<VelocitySet, T>& f, const Moments<T>&
                      scaledSum(T(1), outer(fluid.velocity, fluid.velocity), fluid.stress));
 }
 
-/// The rate of the odd part, or 0 if it follows the shear rate. MRT's is that of d'Humières et al. (2002).
-inline double oddRateOf(const FlowProblem& problem) {
-  if (problem.collision == CollisionModel::mrt) return 1.2;
-  return problem.collision == CollisionModel::trt ? 1 / (0.5 + problem.magicNumber / (problem.relaxationTime() - 0.5))
-                                                  : 0;
+template <class N>
+struct RelaxationRates {
+  N shear, bulk, higher, odd;
+};
+
+/// Collides populations with the excess density `density` and the first moment `j`, under the acceleration `g`. If it
+/// is `plain`, all even parts have the rate `given.shear`, and no second moments are needed. Otherwise
+/// `ratesOf(fluid)` gives the rates.
+template <class VelocitySet, class N, class RatesOf>
+COPPICE_KERNEL void relaxPopulations(Populations<VelocitySet, N>& f, N density, const Vector3<N>& j,
+                                     const Vector3<N>& g, bool plain, RelaxationRates<N> given,
+                                     const RatesOf& ratesOf) {
+  const Vector3<N> u = j + g * N(0.5);
+  RelaxationRates<N> rates = given;
+  SymmetricTensor<N> second;
+  if (plain) {
+    second = outer(u, u * rates.shear + g * (N(2) - rates.shear));
+  } else {
+    const SymmetricTensor<N> moments = secondMomentsOf<VelocitySet>(f, density);
+    SymmetricTensor<N> stress = scaledSum(N(-1), outer(u, u - g), moments);
+    const N mean = (stress.xx + stress.yy + stress.zz) * N(1.0 / VelocitySet::dimensions);
+    const SymmetricTensor<N> isotropic{mean, mean, VelocitySet::dimensions == 3 ? mean : N(0), N(0), N(0), N(0)};
+    stress = scaledSum(N(-1), isotropic, stress);
+    rates = ratesOf(Fluid<N>{N(1), N(1), u, stress});
+    second = scaledSum(rates.higher, moments, outer(u, g + g));
+    second = scaledSum(-rates.shear, stress, scaledSum(-rates.bulk, isotropic, second));
+  }
+  blend<VelocitySet>(f, N(1) - rates.higher, N(1) - rates.odd, rates.higher * density, j * rates.odd + g, second);
 }
 
-template <class VelocitySet, class T>
-struct Relaxation {
-  Collision<T> shear;  ///< Its relaxation time, turbulence model and body force.
-  T shearRate;
-  /// A rate of 0 follows the shear rate.
-  T oddRate;
-  T bulkRate;
-  T higherRate;
-
-  /// BGK or TRT with no turbulence model, which need no second moments.
-  COPPICE_KERNEL bool isPlain() const { return shear.smagorinsky == 0 && higherRate == 0; }
+/// The rates beside that of the shear stress. One that is 0 follows the shear rate.
+template <class T>
+struct OtherRates {
+  T odd = 0;
+  T bulk = 0;
+  T higher = 0;
+  // For a viscosity that varies. If Λ is not 0, it gives the odd part's relaxation time, within these bounds on τ⁻ −
+  // 1/2.
+  T magicNumber = 0;
+  T leastOddTime = 0;
+  T mostOddTime = 0;
+  T leastEvenRate = 0;  ///< Of the bulk stress and the higher moments.
 
   template <class N>
-  COPPICE_KERNEL void operator()(Populations<VelocitySet, N>& f) const {
-    relax(f, isPlain());
+  COPPICE_KERNEL RelaxationRates<N> beside(N shear) const {
+    return {shear, bulk == 0 ? shear : N(bulk), higher == 0 ? shear : N(higher), odd == 0 ? shear : N(odd)};
   }
 
+  /// `molecularTime` lacks the eddy viscosity.
   template <class N>
-  COPPICE_KERNEL void relax(Populations<VelocitySet, N>& f, bool plain) const {
-    const N density = excessDensityOf<VelocitySet>(f);
-    const Vector3<N> j = velocityOf<VelocitySet>(f);
-    const Vector3<N> g{N(shear.acceleration.x), N(shear.acceleration.y), N(shear.acceleration.z)};
-    const Vector3<N> u = j + g * N(0.5);
-    N rate = N(shearRate);
-    N higher = rate;
-    SymmetricTensor<N> second;
-    if (plain) {
-      second = outer(u, u * rate + g * (N(2) - rate));
-    } else {
-      const SymmetricTensor<N> moments = secondMomentsOf<VelocitySet>(f, density);
-      SymmetricTensor<N> stress = scaledSum(N(-1), outer(u, u - g), moments);
-      const N mean = (stress.xx + stress.yy + stress.zz) * N(1.0 / VelocitySet::dimensions);
-      const SymmetricTensor<N> isotropic{mean, mean, VelocitySet::dimensions == 3 ? mean : N(0), N(0), N(0), N(0)};
-      stress = scaledSum(N(-1), isotropic, stress);
-      rate = N(1) / shear.withTurbulence(N(shear.relaxationTime), Fluid<N>{N(1), N(1), u, stress});
-      higher = higherRate == 0 ? rate : N(higherRate);
-      second = scaledSum(higher, moments, outer(u, g + g));
-      second = scaledSum(-rate, stress, scaledSum(bulkRate == 0 ? -rate : N(-bulkRate), isotropic, second));
-    }
-    const N odd = oddRate == 0 ? rate : N(oddRate);
-    blend<VelocitySet>(f, N(1) - higher, N(1) - odd, higher * density, j * odd + g, second);
+  COPPICE_KERNEL RelaxationRates<N> beside(N shear, N molecularTime) const {
+    RelaxationRates<N> rates = beside(shear);
+    rates.bulk = largerOf(rates.bulk, N(leastEvenRate));
+    rates.higher = largerOf(rates.higher, N(leastEvenRate));
+    if (magicNumber == 0) return rates;
+    const N even = largerOf(molecularTime - N(0.5), N(magicNumber / mostOddTime));
+    rates.odd = reciprocalOfNormal(N(0.5) + largerOf(N(magicNumber) * reciprocalOfNormal(even), N(leastOddTime)));
+    return rates;
   }
 };
 

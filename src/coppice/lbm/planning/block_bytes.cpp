@@ -5,6 +5,7 @@
 #include "coppice/core/arithmetic.hpp"
 #include "coppice/field/detail/chunks.hpp"
 #include "coppice/halo/detail/borrowed_view.hpp"
+#include "coppice/lbm/cells/zone_inputs.hpp"
 #include "coppice/lbm/couplings/heat_transport.hpp"
 #include "coppice/lbm/populations/population_map.hpp"
 
@@ -35,21 +36,8 @@ double surfaceBytes(const FlowProblem& problem, const Forest& forest, std::int64
 
 }  // namespace
 
-double numberBytes(Precision precision) { return precision == Precision::fp64 ? sizeof(double) : sizeof(float); }
-
-double storedNumberBytes(Precision precision) {
-  return precision == Precision::fp16 ? sizeof(std::int16_t) : numberBytes(precision);
-}
-
-double stateBytes(const FlowProblem& problem) {
-  return (problem.usesPopulations() ? LatticeTable::of(problem.lattice).count : momentCount) *
-         storedNumberBytes(problem.precision);
-}
-
-std::int64_t rowGranule(Precision precision) { return precision == Precision::fp64 ? 4 : 8; }
-
-int slackOf(const FlowProblem& problem, const Forest& forest) {
-  return problem.storage == Storage::compact ? std::max(forest.localBlockCount() / leastWaves, 1) : 0;
+double inputBytes(const FlowProblem& problem) {
+  return inputLayoutOf(problem).components * numberBytes(problem.precision);
 }
 
 double heatBytes(const FlowProblem& problem) { return problem.heat ? heatBytesPerCell(problem.precision) : 0; }
@@ -64,7 +52,9 @@ double StoredCells::bytesOf(const Forest& forest, std::int64_t global, const Blo
   if (!problem.usesPopulations()) slot.x = roundUp(slot.x, rowGranule(problem.precision));
   const double places = product(slot.as<double>());
   const GhostLayers ghosts = heatGhostLayers(problem.grid.cells);
-  const double besides = product((slot + ghosts.low + ghosts.high).as<double>()) * heatBytes(problem) +
+  const Cell withInputGhosts = slot + Cell{2, 2, problem.grid.cells.z == 1 ? 0 : 2};
+  const double besides = product(withInputGhosts.as<double>()) * inputBytes(problem) +
+                         product((slot + ghosts.low + ghosts.high).as<double>()) * heatBytes(problem) +
                          surfaceBytes(problem, forest, global, count);
   if (!problem.usesPopulations()) {
     const int slack = slackOf(problem, forest);

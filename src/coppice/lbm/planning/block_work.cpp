@@ -60,6 +60,8 @@ ChunkCount countChunk(const FlowProblem& problem, const CellInterval& cells) {
       ++found.count.solidCells;
     }
   });
+  for (const auto& [label, inBody] : found.byLabel)
+    found.count.conductingCells += problem.heat && problem.bodies[label - 1].conductor ? inBody : 0;
   return found;
 }
 

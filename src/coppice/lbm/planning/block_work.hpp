@@ -14,9 +14,10 @@ namespace coppice::lbm::detail {
 struct BlockCount {
   std::int64_t solidCells = 0;
   std::int64_t wallSides = 0;  ///< The sides of its fluid cells that touch a solid cell.
+  std::int64_t conductingCells = 0;
 
   friend BlockCount operator+(const BlockCount& a, const BlockCount& b) {
-    return {a.solidCells + b.solidCells, a.wallSides + b.wallSides};
+    return {a.solidCells + b.solidCells, a.wallSides + b.wallSides, a.conductingCells + b.conductingCells};
   }
 };
 

@@ -41,6 +41,10 @@ Octrees fixedTreesOf(const FlowProblem& problem, const Cell& blockCells) {
       fmt::format("the refined regions need more than {} blocks, and so more than {}", budget, bytesText(bytes)));
 }
 
+bool isKept(const FlowProblem& problem, std::int64_t cells, const BlockCount& count) {
+  return count.solidCells < cells || count.conductingCells > 0 || problem.keepsSolidBlocks;
+}
+
 }  // namespace
 
 FlowPlanner::FlowPlanner(const FlowProblem& problem, Communicator ranks, const Cell& blockCells)
@@ -62,7 +66,7 @@ FlowPlan FlowPlanner::plan(Octrees trees) {
     for (const BlockId& block : trees.blocksOf(level)) {
       const std::int64_t cells = trees.interval(block).cellCount();
       const std::int64_t own = cells - census_.countOf(block).solidCells;
-      if (own == 0) continue;
+      if (!isKept(problem_, cells, census_.countOf(block))) continue;
       fluid += own;
       blocked += cells;
       ++levels[level].blocks;
@@ -76,9 +80,9 @@ FlowPlan FlowPlanner::plan(Octrees trees) {
   // The bulk step takes as long over a solid cell that is stored as over a fluid one.
   const auto weight = [&](const BlockId& block, const CellInterval& cells) {
     const BlockCount count = census_.countOf(block);
-    if (count.solidCells == cells.cellCount()) return 0.0;
+    if (!isKept(problem_, cells.cellCount(), count)) return 0.0;
     const StoredCells& level = stored[block.level];
-    return level.countIn(cells, count) + boundaryWork(level.problem, level.fluidAlone, cells, count);
+    return std::max(level.countIn(cells, count) + boundaryWork(level.problem, level.fluidAlone, cells, count), 1.0);
   };
   FlowPlan plan{.forest = Forest(ranks_, std::move(trees), weight),
                 .bodyCells = std::vector<std::int64_t>(problem_.bodies.size()),

@@ -42,6 +42,19 @@ void validate(const FlowProblem& problem) {
     require(opening.kind == Opening::Kind::pressure && std::min({proximal, distal, compliance}) >= 0,
             "a pressure for an opening with a Windkessel, whose resistances and compliance are 0 or more");
   }
+  require(!problem.ownCollision || (!problem.rheology && problem.zones.empty()),
+          "no rheology and no zones with a collision of its own");
+  if (const auto& rheology = problem.rheology) {
+    const double slow = 1e-6 / problem.timeStep;
+    require(rheology->viscousStress && rheology->yieldStress >= 0 && std::isfinite(rheology->yieldStress) &&
+                positive(rheology->viscousStress(slow)),
+            "a yield stress of 0 or more, and a positive viscous stress");
+  }
+  for (const Zone& zone : problem.zones) {
+    const auto resists = [](const Point& p) { return std::isfinite(dot(p, p)) && std::min({p.x, p.y, p.z}) >= 0; };
+    require(resists(zone.inversePermeability) && resists(zone.inertialResistance),
+            "finite resistances of 0 or more in each zone");
+  }
   for (const Criterion& criterion : problem.refinement.criteria) {
     require(positive(criterion.threshold), "a positive threshold for each criterion");
     require(criterion.kind != Criterion::Kind::function || criterion.function, "the function of its criterion");

@@ -4,12 +4,36 @@
 #include <cstdint>
 
 #include "coppice/lbm/cells/step_parts.hpp"
-#include "coppice/lbm/moments/face_kernel.hpp"
-#include "coppice/lbm/populations/population_face_table.hpp"
-#include "coppice/lbm/populations/population_routes.hpp"
+#include "coppice/lbm/faces/face_rule.hpp"
 #include "coppice/lbm/populations/population_view.hpp"
 
 namespace coppice::lbm::detail {
+
+struct RouteStart {
+  CellIndex cell = 0;
+  int direction = 0;
+  std::int64_t openCell = -1;  ///< If its image has another density.
+};
+
+/// A cut link.
+struct RouteEnd {
+  CellIndex cell = 0;
+  int direction = 0;
+};
+
+/// A link that bounces from a face that moves, half way between two of its values.
+struct PushedLink {
+  std::array<std::int64_t, 2> values{};
+  int direction = 0;
+  bool closed = false;  ///< The face is a wall, which must give the cell no mass.
+  Point reach;          ///< The direction, with the gain of `InletGains` across the face.
+};
+
+struct PushedCell {
+  CellIndex cell = 0;
+  int count = 0;
+  std::int64_t firstLink = 0;
+};
 
 /// An open cell as kernels know it.
 template <class T>

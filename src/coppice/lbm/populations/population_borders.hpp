@@ -11,6 +11,8 @@
 #include "coppice/lbm/cells/level.hpp"
 #include "coppice/lbm/cells/listed_state.hpp"
 #include "coppice/lbm/populations/population_border_kernels.hpp"
+#include "coppice/lbm/populations/population_face_table.hpp"
+#include "coppice/lbm/populations/population_routes.hpp"
 
 namespace coppice::lbm::detail {
 

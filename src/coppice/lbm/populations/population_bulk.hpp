@@ -145,7 +145,11 @@ struct PopulationKernel {
     if (!visitSlots(cell, sources, [&](int q, const Stored& slot) { loaded[q] = slot; })) return;
     Populations<VelocitySet, T> f = Codec::template decode<VelocitySet>(loaded);
     const bool plausible = isPlausible(excessDensityOf<VelocitySet>(f));
-    collide(f);
+    if constexpr (std::is_invocable_v<const Collide&, Populations<VelocitySet, T>&>) {
+      collide(f);
+    } else {
+      collide(f, view.map, cell);
+    }
     const Populations<VelocitySet, Stored> stored = Codec::template encode<VelocitySet>(f, dither);
     // The slots are found again, which costs less than the registers that would hold them.
     makeOpaque(cell);
@@ -214,9 +218,5 @@ class CollidingBulk final : public PopulationBulk<T> {
 
   Collide collide_;
 };
-
-/// For the problem's own BGK, TRT or MRT. Each T has a translation unit of its own.
-template <class T>
-std::unique_ptr<PopulationBulk<T>> makeRelaxingBulk(const FlowProblem& problem, const Collision<T>& shear);
 
 }  // namespace coppice::lbm::detail

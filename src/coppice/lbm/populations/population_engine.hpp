@@ -1,58 +1,44 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <memory>
-#include <string>
-#include <utility>
-
 #include "coppice/device/detail/trace_range.hpp"
-#include "coppice/field/detail/chunks.hpp"
 #include "coppice/halo/ghost_exchange.hpp"
-#include "coppice/lbm/cells/watch.hpp"
-#include "coppice/lbm/engine/engine_parts.hpp"
-#include "coppice/lbm/engine/level_access.hpp"
-#include "coppice/lbm/faces/face_meter.hpp"
-#include "coppice/lbm/planning/block_bytes.hpp"
+#include "coppice/lbm/engine/engine_base.hpp"
+#include "coppice/lbm/engine/state_bytes.hpp"
+#include "coppice/lbm/populations/other_rates.hpp"
 #include "coppice/lbm/populations/own_boundaries.hpp"
+#include "coppice/lbm/populations/population_access.hpp"
 #include "coppice/lbm/populations/population_borders.hpp"
 #include "coppice/lbm/populations/population_engine_factory.hpp"
-#include "coppice/lbm/populations/population_observers.hpp"
 #include "coppice/lbm/populations/population_walls.hpp"
-#include "coppice/sweep/for_each_cell.hpp"
+#include "coppice/lbm/populations/relaxing_bulk.hpp"
 
 namespace coppice::lbm::detail {
 
 /// Flow on one copy of the populations. Between steps, every slot holds what its cell will collide next.
 template <class T>
-class PopulationEngine final : public LevelEngine<T> {
+class PopulationEngine final : public EngineBase<T, PopulationAccess<T>> {
+  using Base = EngineBase<T, PopulationAccess<T>>;
+  using Base::blocks, Base::collision, Base::problem, Base::stepCount;
+
  public:
-  PopulationEngine(FlowProblem problem, const Forest& forest, Device device)
-      : problem_(std::move(problem)),
-        units_(Units::of(problem_)),
-        collision_(collisionWithoutSponge<T>(problem_)),
-        layout_(problem_, forest, device),
-        blocks_(Tiling(forest), device),
-        values_(device, layout_.map().stride * static_cast<std::int64_t>(stateBytes(problem_))),
-        bulk_(problem_.ownCollision ? std::static_pointer_cast<const PopulationBulk<T>>(problem_.ownCollision->bulk)
-                                    : makeRelaxingBulk(problem_, collision_)),
-        borders_(problem_, layout_),
-        walls_(problem_, layout_, collision_),
-        ownBoundaries_(problem_, layout_),
-        summation_(device),
-        watchdog_(problem_.grid, device) {
-    solidCells_ = layout_.links().solidCells;
+  PopulationEngine(FlowProblem given, const Forest& forest, Device device)
+      : Base(std::move(given), forest, device, Device::cpu(), false),
+        layout_(problem(), this->geometry(), forest, device),
+        values_(device, layout_.map().stride * static_cast<std::int64_t>(stateBytes(problem()))),
+        borders_(problem(), layout_),
+        walls_(problem(), layout_, collision()),
+        ownBoundaries_(problem(), layout_) {
     layout_.forgetSurvey();
-    fluidCells_ = cover_.fluidCells(forest, solidCells_);
-    if (!startsBlank(problem_)) setInitialState();
+    takeNewCollision();
+    if (!startsBlank(problem())) this->setInitialState();
   }
 
   void step() override {
-    borders_.advanceTo(step_ + 1);
+    const std::int64_t number = stepCount() + 1;
+    borders_.advanceTo(number);
     const PopulationView<T> before = view();
-    const Watch watch = watchdog_.watch(step_, cover_.view());
-    ++step_;
-    const PopulationView<T> stepped = view();
+    const PopulationView<T> stepped = viewAfter(number);
+    const Watch watch = this->watch();
     Mailbox& mailbox = borders_.mailbox();
     const auto sweep = [&](StepPart part) {
       const TraceRange range(part == StepPart::border ? "border sweep" : "inner sweep");
@@ -64,65 +50,22 @@ class PopulationEngine final : public LevelEngine<T> {
     sweep(StepPart::inner);
     // This comes first, as the walls may wait for a GPU, and would then hold up the messages.
     mailbox.collect();
-    walls_.beforeExchange(stepped, step_);
-    ownBoundaries_.beforeExchange(stepped, step_);
+    walls_.beforeExchange(stepped, number);
+    ownBoundaries_.beforeExchange(stepped, number);
     borders_.endRoutes(stepped);
     walls_.afterExchange(stepped);
     ownBoundaries_.afterExchange(stepped);
-  }
-
-  std::int64_t stepCount() const override { return step_; }
-  std::optional<Divergence> divergence() override { return watchdog_.divergence(ranks()); }
-
-  FlowTotals totals() override {
-    const auto sums = summation_.overItems(0, storedCells(), PopulationTotals<T>{view(), collision_, cover_.view()})
-                          .valuesOver(ranks());
-    if (std::isnan(sums[0]))
-      forEachItem(layout_.device(), storedCells(),
-                  FindImplausiblePopulations<T>{view(), watchdog_.watch(step_, cover_.view())});
-    return totalsOf(problem_, fluidCells_, sums);
-  }
-
-  FlowExtremes extremes() override {
-    const PopulationExtremes<T> terms{view(), collision_, cover_.view()};
-    return extremesOf(problem_, summation_.overItems<Largest>(0, storedCells(), terms).valuesOver(ranks()));
+    this->finishStep();
   }
 
   std::vector<BodyLoad> loads() override {
     std::vector<BodyLoad> all = walls_.loads(view());
-    ownBoundaries_.setLoads(view(), summation_, ranks(), all);
+    ownBoundaries_.setLoads(view(), this->summation(), this->ranks(), all);
     return all;
   }
   std::vector<OpeningState> openings() override { return walls_.openings(view()); }
-  FaceFlows faceFlows() override {
-    return faceMeter_.measure(problem_, layout_.forest(), layout_.device(), summation_, access(), fluidCells_);
-  }
   std::vector<SurfaceSample> surface() override { return walls_.surface(view()); }
-
-  VelocityChange velocityChange() override {
-    const bool first = !notedVelocity_;
-    const PopulationChange<T> terms{view(), collision_, notedVelocity(), cover_.view()};
-    const VelocityChange sums = summation_.overItems(0, storedCells(), terms).valuesOver(ranks());
-    return first ? std::nullopt : sums;
-  }
-
-  void sample(const ForestView<T>& state) const override {
-    forEachCell(blocks_, SamplePopulations<T>{view(), collision_, false, state});
-  }
-
-  void setCover(Cover cover) override {
-    cover_ = std::move(cover);
-    fluidCells_ = cover_.fluidCells(layout_.forest(), solidCells_);
-    walls_.setCover(cover_);
-    ownBoundaries_.setCover(cover_);
-  }
-
-  std::int64_t fluidCells() const override { return fluidCells_; }
   std::vector<SeamTerms> seams(bool withLoads) override { return walls_.seams(view(), withLoads); }
-
-  std::unique_ptr<LevelCells> cells() override {
-    return std::make_unique<LevelCellsOf<T, PopulationAccess<T>>>(access(), blocks_);
-  }
 
   /// A cell holds all that it will collide, so nothing follows from a change.
   void settle(int /*steps*/) override {}
@@ -130,178 +73,91 @@ class PopulationEngine final : public LevelEngine<T> {
   std::shared_ptr<Pool> releaseState() override {
     ForestField<T> state(layout_.forest(), layout_.device(),
                          {.components = layout_.map().lattice.count, .pitched = false});
-    forEachCell(blocks_, CopyPopulations<T>{view(), state.view(), true});
+    forEachCell(blocks(), CopyPopulations<T>{view(), state.view(), true});
     return state.pool();
   }
 
   void adoptState(const std::shared_ptr<Pool>& state, std::int64_t step) override {
-    step_ = step;
-    walls_.resumeAt(step_);
+    this->resumeAt(step);
+    walls_.resumeAt(step);
     if (!state) return;
     const ForestView<T> field(reinterpret_cast<T*>(state->data()), state->slotShape());
-    forEachCell(blocks_, CopyPopulations<T>{view(), field, false});
-  }
-
-  void accelerate(const ForestField<T>& amounts, const Vector3<T>& perUnit) override {
-    forEachCell(blocks_, AcceleratePopulations<T>{view(), amounts.constView(), perUnit});
-  }
-
-  CellData cellData(Quantity quantity) const override {
-    if (quantity == Quantity::velocity) return reader("velocity", PopulationReading::velocity, 3, units_.velocity());
-    if (quantity == Quantity::pressure) return reader("pressure", PopulationReading::pressure, 1, units_.pressure());
-    if (quantity == Quantity::vorticity) return rotation("vorticity", Reading::vorticity, 1 / units_.time);
-    if (quantity == Quantity::qCriterion)
-      return rotation("q_criterion", Reading::qCriterion, 1 / (units_.time * units_.time));
-    CellData solid = reader("solid", PopulationReading::solid, 1, 1);
-    solid.absent = 1;
-    return solid;
+    forEachCell(blocks(), CopyPopulations<T>{view(), field, false});
   }
 
   void registerState(StateRegistry& registry) override {
-    const int count = layout_.map().lattice.count;
-    CellData populations = reader("populations", PopulationReading::populations, count, 1);
-    populations.write = writerOf(populations.cellBytes(), [this](const CellBox& box, std::byte* staged) {
-      return WritePopulations<T>{view(), box, reinterpret_cast<const T*>(staged)};
-    });
-    registry.add(std::move(populations));
+    this->registerCells(registry, "populations");
     borders_.registerState(registry);
-    walls_.registerState(registry, count);
-    // It comes back before the populations do, whose places depend on whether it is odd.
-    registry.addNumber("flow_step", step_);
-    registerOnceMade(registry, "noted_velocity", 3, elementTypeOf<T>(), notedVelocity_.has_value(),
-                     [this] { return notedVelocityData(); });
-    registry.afterRestore([this] { walls_.resumeAt(step_); });
+    walls_.registerState(registry, layout_.map().lattice.count);
+    this->registerProgress(registry);
+    registry.afterRestore([this] { walls_.resumeAt(stepCount()); });
   }
 
   std::size_t bytes() const override {
-    return values_.bytes() + layout_.bytes() + blocks_.entries().bytes() + borders_.bytes() + walls_.bytes() +
-           ownBoundaries_.bytes() + staging_.bytes() + (notedVelocity_ ? notedVelocity_->bytes() : 0);
+    return this->commonBytes() + values_.bytes() + layout_.bytes() + borders_.bytes() + walls_.bytes() +
+           ownBoundaries_.bytes();
   }
 
  private:
-  static constexpr std::int64_t chunkCells = 1 << 17;
+  PopulationView<T> viewAfter(std::int64_t steps) const {
+    return {layout_.map(), values_.data(), steps % 2 == 1, problem().precision == Precision::fp16, Dither(steps)};
+  }
+  PopulationView<T> view() const { return viewAfter(stepCount()); }
+  PopulationAccess<T> access() const override { return {view(), collision(), this->cover(), others_}; }
 
-  const Communicator& ranks() const { return layout_.forest().communicator(); }
-  std::int64_t storedCells() const { return layout_.map().count; }
-  PopulationView<T> view() const {
-    return {layout_.map(), values_.data(), step_ % 2 == 1, problem_.precision == Precision::fp16, Dither(step_)};
+  void coverWalls(const Cover& cover) override {
+    walls_.setCover(cover);
+    ownBoundaries_.setCover(cover);
   }
 
-  PopulationAccess<T> access() const {
-    return {view(), collision_, cover_.view(), static_cast<T>(oddRateOf(problem_))};
-  }
-
-  std::byte* staging(std::size_t bytes) const {
-    if (staging_.size() < bytes) staging_ = Buffer<std::byte>(layout_.device(), bytes);
-    return staging_.data();
-  }
-
-  void setInitialState() {
-    const Device device = layout_.device();
-    if (startsUniform(problem_)) {
-      forEachItem(device, storedCells(), StartPopulations<T>{view(), CellBox(), nullptr, uniformStart<T>(problem_)});
-      return;
+  void takeNewCollision() final {
+    others_ = otherRatesOf(problem(), this->lattice(), collision());
+    if (problem().ownCollision) {
+      bulk_ = std::static_pointer_cast<const PopulationBulk<T>>(problem().ownCollision->bulk);
+    } else if (varies(collision())) {
+      bulk_ = makeVaryingBulk(problem().lattice, collision(), others_);
+    } else {
+      bulk_ =
+          makeRelaxingBulk(problem().lattice, collision(), static_cast<T>(1 / this->lattice().relaxationTime), others_);
     }
-    forEachStartingChunk<T>(
-        problem_, Tiling(layout_.forest()), [&](const BlockChunk& chunk, std::span<const Moments<T>> moments) {
-          auto* const staged = reinterpret_cast<Moments<T>*>(staging(moments.size_bytes()));
-          copyBytes(device, moments.data(), staged, moments.size_bytes());
-          forEachItem(
-              device, chunk.cells.cellCount(),
-              StartPopulations<T>{view(), boxOf(layout_.forest(), chunk.block, chunk.cells), staged, Moments<T>()});
-        });
   }
 
-  /// `kernelFor(box, staged)` gives the kernel that fills the staging buffer.
-  template <class KernelFor>
-  auto readerOf(std::size_t cellBytes, KernelFor kernelFor) const {
-    return [=, this](int block, const CellInterval& wanted, std::span<std::byte> values) {
-      for (const CellInterval& chunk : chunksOf(wanted, chunkCells)) {
-        const std::size_t bytes = chunk.cellCount() * cellBytes;
-        forEachItem(layout_.device(), chunk.cellCount(),
-                    kernelFor(boxOf(layout_.forest(), block, chunk), staging(bytes)));
-        copyBytes(layout_.device(), staging_.data(), values.data(), bytes);
-        values = values.subspan(bytes);
-      }
-    };
-  }
-
-  /// Likewise, with the kernel that takes its values from there.
-  template <class KernelFor>
-  auto writerOf(std::size_t cellBytes, KernelFor kernelFor) const {
-    return [=, this](int block, const CellInterval& given, std::span<const std::byte> values) {
-      for (const CellInterval& chunk : chunksOf(given, chunkCells)) {
-        const std::size_t bytes = chunk.cellCount() * cellBytes;
-        copyBytes(layout_.device(), values.data(), staging(bytes), bytes);
-        forEachItem(layout_.device(), chunk.cellCount(),
-                    kernelFor(boxOf(layout_.forest(), block, chunk), staging_.data()));
-        values = values.subspan(bytes);
-      }
-    };
-  }
-
-  CellData reader(std::string name, PopulationReading reading, int components, double unit) const {
-    CellData data{std::move(name), components,
-                  reading == PopulationReading::solid ? ElementType::uint8 : elementTypeOf<T>()};
-    data.read = readerOf(data.cellBytes(), [=, this](const CellBox& box, std::byte* staged) {
-      return ReadPopulations<T>{view(), collision_, reading, components, static_cast<T>(unit), box, staged};
-    });
-    return data;
-  }
-
-  Vector3<T>* notedVelocity() {
-    return notedVelocity_ ? notedVelocity_->data() : notedVelocity_.emplace(layout_.device(), storedCells()).data();
-  }
-
-  CellData notedVelocityData() {
-    const auto copier = [this, noted = notedVelocity()](bool intoBox) {
-      return [=, this](const CellBox& box, std::byte* staged) {
-        return CopyNotedVelocities<T>{layout_.map(), box, noted, reinterpret_cast<Vector3<T>*>(staged), intoBox};
-      };
-    };
-    return {.name = "noted_velocity",
-            .components = 3,
-            .type = elementTypeOf<T>(),
-            .read = readerOf(sizeof(Vector3<T>), copier(true)),
-            .write = writerOf(sizeof(Vector3<T>), copier(false))};
-  }
-
-  /// No cell knows its neighbours on other ranks, so this takes a field with ghost layers.
-  CellData rotation(std::string name, Reading reading, double unit) const {
+  CellData rotation(Quantity quantity) const override {
     ForestField<T> samples(layout_.forest(), layout_.device(), {.components = 4, .ghostLayers = 1, .pitched = false});
-    forEachCell(blocks_, SamplePopulations<T>{view(), collision_, true, samples.view()});
+    this->sample(samples.view());
     GhostExchange exchange(samples);
     exchange();
-    CellInterval domain = problem_.grid.interval();
-    for (int axis = 0; axis < 3; ++axis) {
-      domain.min[axis] -= problem_.periodic[axis] ? 1 : 0;
-      domain.max[axis] += problem_.periodic[axis] ? 1 : 0;
-    }
-    ForestField<T> result(layout_.forest(), layout_.device(), {.components = componentsOf(reading), .pitched = false});
-    forEachCell(blocks_, DifferentiateSamples<T>{samples.constView(), domain, reading, static_cast<T>(unit),
-                                                 result.view(), blocks_.entries().data(), cover_.view()});
-    return result.cellData(std::move(name));
+    const Buffer<MirroredCell<T>> mirrored(layout_.device(), mirroredCells());
+    forEachItem(layout_.device(), mirrored.count(), MirrorVelocities<T>{samples.view(), mirrored.data()});
+    layout_.device().synchronize();
+    return this->rotationFrom(quantity, walls_.rules(), [this, samples] {
+      return PopulationsAround<T>{layout_.map(), samples.constView(), walls_.linkedCells().data(),
+                                  walls_.linkedCells().count()};
+    });
   }
 
-  FlowProblem problem_;
-  Units units_;
-  Collision<T> collision_;
+  std::vector<MirroredCell<T>> mirroredCells() const {
+    const double time = static_cast<double>(stepCount()) * problem().timeStep;
+    std::vector<MirroredCell<T>> cells;
+    for (int face = 0; face < 6; ++face) {
+      if (problem().periodic[face / 2] || setsDensity(problem().faces[face])) continue;
+      Direction outside;
+      outside[face / 2] = face % 2 == 0 ? -1 : 1;
+      forEachCellBefore(problem().grid, layout_.forest(), face, [&](const CellAddress& address, const Cell& cell) {
+        const Point velocity = faceValueAt(problem(), face, cell, time).velocity * rampAt(problem(), time);
+        cells.push_back({address, outside, problem().faces[face].type == FaceType::slip, velocity.as<T>()});
+      });
+    }
+    return cells;
+  }
+
   PopulationLayout layout_;
-  BlockTable blocks_;
   mutable Buffer<std::byte> values_;  ///< Kernels that only read take the same view.
+  OtherRates<T> others_;
   std::shared_ptr<const PopulationBulk<T>> bulk_;
   PopulationBorders<T> borders_;
   PopulationWalls<T> walls_;
   OwnBoundaries<T> ownBoundaries_;
-  Cover cover_;
-  std::vector<std::int64_t> solidCells_;  ///< By slot.
-  std::int64_t fluidCells_ = 0;
-  FaceMeter faceMeter_;
-  Summation summation_;
-  Watchdog watchdog_;
-  std::optional<Buffer<Vector3<T>>> notedVelocity_;
-  mutable Buffer<std::byte> staging_;
-  std::int64_t step_ = 0;
 };
 
 template <class T>

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "coppice/lbm/faces/face_list.hpp"
+#include "coppice/lbm/populations/population_border_kernels.hpp"
 #include "coppice/lbm/populations/population_layout.hpp"
 
 namespace coppice::lbm::detail {
@@ -34,20 +35,6 @@ class FaceTable {
   std::vector<FaceValue<double>> values_;
   bool variesInTime_ = false;
   bool evaluated_ = false;
-};
-
-/// A link that bounces from a face that moves, half way between two of its values.
-struct PushedLink {
-  std::array<std::int64_t, 2> values{};
-  int direction = 0;
-  bool closed = false;  ///< The face is a wall, which must give the cell no mass.
-  Point reach;          ///< The direction, with the gain of `InletGains` across the face.
-};
-
-struct PushedCell {
-  CellIndex cell = 0;
-  int count = 0;
-  std::int64_t firstLink = 0;
 };
 
 struct Pushes {

@@ -39,9 +39,12 @@ bool storesFluidAlone(const FlowProblem& problem, std::int64_t fluidCells, std::
                                                : problem.storage == Storage::fluidCells;
 }
 
-PopulationLayout::PopulationLayout(const FlowProblem& problem, const Forest& forest, Device device)
+PopulationLayout::PopulationLayout(const FlowProblem& problem, WallGeometry& geometry, const Forest& forest,
+                                   Device device)
     : forest_(forest),
-      map_{.lattice = LatticeTable::of(problem.lattice), .blockCells = forest.blockCells().as<unsigned>()} {
+      map_{.lattice = LatticeTable::of(problem.lattice), .blockCells = forest.blockCells().as<unsigned>()},
+      solid_(geometry.solid()),
+      links_(&geometry.links()) {
   const Communicator& ranks = forest.communicator();
   const std::int64_t slotPlaces = roundUp(product(forest.blockCells()), PopulationMap::runLength);
   const int mostBlocks = ranks.allReduce(forest.localBlockCount(), [](int a, int b) { return std::max(a, b); });
@@ -52,14 +55,12 @@ PopulationLayout::PopulationLayout(const FlowProblem& problem, const Forest& for
   map_.bySlotPlaces = Divisor(map_.slotPlaces);
   map_.byRowPlaces = Divisor(map_.blockCells.x);
   map_.byPlaneRows = Divisor(map_.blockCells.y);
-  links_ = findLinks(problem, solid_.emplace(forest, Device::cpu(), FieldOptions{.pitched = false}));
-
   std::int64_t cells = 0;
   for (const int local : forest.localBlocks()) {
     cells += forest.interval(forest.localId(local)).cellCount();
     findBorderLinks(local, levelOf(problem) > 0);
   }
-  const std::int64_t fluidCells = Cover().fluidCells(forest, links_.solidCells);
+  const std::int64_t fluidCells = Cover().fluidCells(forest, links_->solidCells);
   const std::vector<PopulationBlock> blocks = listBlocks();
   blocks_ = Buffer(device, blocks);
   map_.blocks = blocks_.data();
@@ -88,7 +89,7 @@ std::vector<CellIndex> PopulationLayout::runsAlongX() const {
 
 void PopulationLayout::forgetSurvey() {
   solid_.reset();
-  links_ = LinkList();
+  links_ = nullptr;
   borderLinks_ = std::vector<BorderLink>();
   hostPlaces_ = std::vector<CellIndex>();
   hostRowStarts_ = std::vector<CellIndex>();
@@ -128,7 +129,7 @@ std::vector<PopulationBlock> PopulationLayout::listBlocks() const {
 void PopulationLayout::findBorderLinks(int local, bool isFinerLevel) {
   const BlockId id = forest_.localId(local);
   const Cell size = forest_.interval(id).size();
-  const LinkedCells linked{links_.cells.data(), std::ssize(links_.cells)};
+  const LinkedCells linked{links_->cells.data(), std::ssize(links_->cells)};
   for (const Direction& region : neighbourDirections()) {
     const Direction outside = facesBeyond(forest_, id, region);
     const auto next = forest_.neighbour(forest_.globalIndex(local), region);
@@ -140,7 +141,7 @@ void PopulationLayout::findBorderLinks(int local, bool isFinerLevel) {
       sources.intersection(CellInterval::ofSize(size)).forEach([&](const Cell& cell) {
         const CellAddress from{slotOf(local), cell.as<int>()};
         const std::int64_t index = linked.indexOf(from);
-        const bool cut = index >= 0 && holds(links_.cells[index].directions, direction);
+        const bool cut = index >= 0 && holds(links_->cells[index].directions, direction);
         if (!cut && !isSolid(from)) borderLinks_.push_back({from, direction, outside});
       });
     }
@@ -149,7 +150,7 @@ void PopulationLayout::findBorderLinks(int local, bool isFinerLevel) {
 
 std::vector<PopulationLayout::CutCell> PopulationLayout::listCutCells() const {
   std::vector<CutCell> all;
-  for (const LinkedCell& cell : links_.cells) all.push_back({map_.placeOf(cell.address), cell.directions});
+  for (const LinkedCell& cell : links_->cells) all.push_back({map_.placeOf(cell.address), cell.directions});
   for (const BorderLink& link : borderLinks_) all.push_back({map_.placeOf(link.from), 1U << link.direction});
   std::ranges::sort(all, {}, &CutCell::place);
   std::vector<CutCell> merged;

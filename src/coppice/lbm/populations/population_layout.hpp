@@ -5,6 +5,7 @@
 
 #include "coppice/device/detail/buffer.hpp"
 #include "coppice/lbm/populations/population_map.hpp"
+#include "coppice/lbm/walls/wall_geometry.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -18,10 +19,10 @@ struct BorderLink {
 /// Whether only fluid cells are to be stored, out of so many cells in all ranks' blocks.
 bool storesFluidAlone(const FlowProblem& problem, std::int64_t fluidCells, std::int64_t blockCells);
 
-/// Makes and holds a `PopulationMap`. Collective.
+/// Makes and holds a `PopulationMap`, from a geometry whose flags lie on the CPU. Collective.
 class PopulationLayout {
  public:
-  PopulationLayout(const FlowProblem& problem, const Forest& forest, Device device);
+  PopulationLayout(const FlowProblem& problem, WallGeometry& geometry, const Forest& forest, Device device);
 
   Device device() const { return blocks_.device(); }
   const Forest& forest() const { return forest_; }
@@ -31,7 +32,7 @@ class PopulationLayout {
   std::vector<CellIndex> runsAlongX() const;
 
   // For setting up the boundaries, until `forgetSurvey`.
-  const LinkList& links() const { return links_; }
+  const LinkList& links() const { return *links_; }
   const std::vector<BorderLink>& borderLinks() const { return borderLinks_; }
   void forgetSurvey();
   /// What `PopulationMap::find` gives, on the host. Until `forgetSurvey` too.
@@ -66,7 +67,7 @@ class PopulationLayout {
   Buffer<CellIndex> neighbours_;
 
   std::optional<ForestField<std::uint8_t>> solid_;
-  LinkList links_;
+  const LinkList* links_;
   std::vector<BorderLink> borderLinks_;
   std::vector<CellIndex> hostPlaces_;
   std::vector<CellIndex> hostRowStarts_;

@@ -7,9 +7,10 @@
 #include "coppice/device/detail/opaque.hpp"
 #include "coppice/device/detail/read_only.hpp"
 #include "coppice/field/detail/block_table.hpp"
+#include "coppice/lbm/flow_method.hpp"
 #include "coppice/lbm/lattices.hpp"
 #include "coppice/lbm/populations/divisor.hpp"
-#include "coppice/lbm/walls/link_list.hpp"
+#include "coppice/lbm/walls/links.hpp"
 
 // A rank's populations are one array for each direction, over its *stored cells*: all cells of its blocks, or only the
 // fluid ones. A cell's *place* counts the cells of the blocks, slot by slot and with x running fastest.

@@ -5,6 +5,7 @@
 
 #include "coppice/halo/detail/mailbox.hpp"
 #include "coppice/lbm/faces/face_list.hpp"
+#include "coppice/lbm/populations/population_border_kernels.hpp"
 #include "coppice/lbm/populations/population_layout.hpp"
 
 // What comes back along a border link, unless it bounces, has gone out of some cell: of the neighbour on another rank,
@@ -16,18 +17,6 @@ struct OpenCell {
   CellIndex cell = 0;
   int face = 0;
   CellAddress address;
-};
-
-struct RouteStart {
-  CellIndex cell = 0;
-  int direction = 0;
-  std::int64_t openCell = -1;  ///< If its image has another density.
-};
-
-/// A cut link.
-struct RouteEnd {
-  CellIndex cell = 0;
-  int direction = 0;
 };
 
 /// Routes pass through one mailbox: first what goes to other ranks, then what stays here, then what arrives.

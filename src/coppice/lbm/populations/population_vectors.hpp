@@ -6,20 +6,18 @@
 #include "coppice/device/detail/cpu_choices.hpp"
 #include "coppice/device/detail/simd.hpp"
 #include "coppice/lbm/cells/watch.hpp"
-#include "coppice/lbm/physics/population_collision.hpp"
 #include "coppice/lbm/populations/population_bulk.hpp"
 #include "coppice/lbm/populations/population_stretch.hpp"
 #include "coppice/lbm/populations/population_vector_codec.hpp"
+#include "coppice/lbm/populations/relaxation.hpp"
 #include "coppice/lbm/populations/row_end.hpp"
 
 namespace coppice::lbm::detail {
 
 /// Runs a population kernel on the CPU, with a cell in each lane of a vector. The bits are those of one cell at a time.
-template <class VelocitySet, class T, class N = Simd<T>>
+template <class VelocitySet, class T, class N = Simd<T>, class Collide = Relaxation<VelocitySet, T>>
 class OnVectors {
  public:
-  using Collide = Relaxation<VelocitySet, T>;
-
   template <class Codec, StepFrom From>
   static void run(const PopulationKernel<VelocitySet, Codec, Collide, From>& kernel, CellIndex first, CellIndex end) {
     if constexpr (From == StepFrom::home) {
@@ -40,6 +38,7 @@ class OnVectors {
  private:
   static constexpr int lanes = N::lanes;
   static constexpr int count = VelocitySet::count;
+  static constexpr bool isVarying = std::is_same_v<Collide, VaryingRelaxation<VelocitySet, T>>;
   /// A CPU's own prefetcher does not keep up with so many arrays, nor does its first-level cache hold what lies ahead.
   static constexpr int prefetchedBytes = 1024;
 
@@ -111,7 +110,9 @@ class OnVectors {
   template <class Codec, class Stored>
   COPPICE_KERNEL static void collide(const PopulationView<T>& view, const Watch& watch, const Collide& collision,
                                      const Piece<Stored>& piece) {
-    if (collision.isPlain()) return relax<Codec, true>(view, watch, collision, piece);
+    if constexpr (!isVarying) {
+      if (collision.isPlain()) return relax<Codec, true>(view, watch, collision, piece);
+    }
     relax<Codec, false>(view, watch, collision, piece);
   }
 
@@ -145,7 +146,11 @@ class OnVectors {
         f[q] = codec.load(slotOf(q), q);
       }
       const N density = excessDensityOf<VelocitySet>(f);
-      collision.relax(f, Plain);
+      if constexpr (isVarying) {
+        collision.relaxFrom(f, view.map, cells.first + i);
+      } else {
+        collision.relax(f, Plain);
+      }
       codec.store(f, i, [&](int q) { return slotOf(count - 1 - q); });
       if (head)
         forEachAlong<1>([&](int q) { Head::scatter(copies[q].data(), piece.ends[q] + row, piece.slots[q] + i); });
@@ -199,20 +204,5 @@ struct OnWideVectors {
     OnVectors<VelocitySet, T>::run(kernel, first, end);
   }
 };
-
-template <class T>
-std::unique_ptr<PopulationBulk<T>> makeRelaxingBulk(const FlowProblem& problem, const Collision<T>& shear) {
-  const double tau = problem.relaxationTime();
-  const bool multiple = problem.collision == CollisionModel::mrt;
-  // MRT's other rates are those of d'Humières et al. (2002).
-  return withVelocitySet(problem.lattice, [&](auto set) -> std::unique_ptr<PopulationBulk<T>> {
-    using Collide = Relaxation<decltype(set), T>;
-    const Collide collide{shear, static_cast<T>(1 / tau), static_cast<T>(oddRateOf(problem)), T(multiple ? 1.19 : 0),
-                          T(multiple ? 1.4 : 0)};
-    if (usesAvx512())
-      return std::make_unique<CollidingBulk<decltype(set), T, Collide, OnWideVectors<decltype(set), T>>>(collide);
-    return std::make_unique<CollidingBulk<decltype(set), T, Collide, OnVectors<decltype(set), T>>>(collide);
-  });
-}
 
 }  // namespace coppice::lbm::detail

@@ -34,7 +34,10 @@ class PopulationCell {
       excessDensity += sent;
       velocity += directionAt(d).as<T>() * sent;
     }
-    velocity -= all.acceleration * T(0.5);
+    // The drag of the step that is done is not known any more. Where it is strong, the wall hardly matters.
+    acceleration = all.acceleration;
+    if (all.inputs.origin != nullptr) acceleration += all.inputs.at(all.view.map.addressOf(index_)).acceleration;
+    velocity -= acceleration * T(0.5);
   }
 
   COPPICE_KERNEL T weight(int d) const { return static_cast<T>(all_.view.map.lattice.weights[d]); }
@@ -43,7 +46,7 @@ class PopulationCell {
   /// 0 if the link upstream is cut too.
   COPPICE_KERNEL T slope(int d) const {
     if (holds(directions, oppositeDirection(d))) return 0;
-    return all_.view.incoming(index_, d) - outgoing(d) + 3 * weight(d) * dot(directionAt(d).as<T>(), all_.acceleration);
+    return all_.view.incoming(index_, d) - outgoing(d) + 3 * weight(d) * dot(directionAt(d).as<T>(), acceleration);
   }
   COPPICE_KERNEL T returned(int d) const { return all_.view.cutSlot(index_, d); }
 
@@ -51,6 +54,7 @@ class PopulationCell {
   Cell position;
   T excessDensity = 0;
   T inertia = 1;
+  Vector3<T> acceleration;
   Vector3<T> velocity;
 
  private:
@@ -67,6 +71,7 @@ struct PopulationCells {
   T* sent;             ///< By direction, then by entry.
   std::int64_t entryCount;
   Vector3<T> acceleration;
+  InputView<T> inputs;
 
   COPPICE_KERNEL T& noted(std::int64_t entry, int d) const {
     return sent[view.map.lattice.numbers[d] * entryCount + entry];
@@ -82,8 +87,8 @@ struct PopulationStates {
 
   COPPICE_KERNEL LinkedState<T> operator()(std::int64_t i) const {
     const StoredLinks cell = cells[i];
-    return LinkedState<T>(cell.directions, view.map.global(view.map.addressOf(cell.index)), view.momentsOf(cell.index),
-                          collision);
+    const CellAddress a = view.map.addressOf(cell.index);
+    return LinkedState<T>(cell.directions, a, view.map.global(a), view.momentsOf(cell.index), collision);
   }
 };
 

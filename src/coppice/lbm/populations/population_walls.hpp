@@ -13,11 +13,11 @@ namespace coppice::lbm::detail {
 template <class T>
 class PopulationWalls {
  public:
-  /// Collective. `layout.links()` and `layout.find` serve only in here.
+  /// Collective. `layout.links()` and `layout.find` serve only in here. Keeps a reference to `collision`.
   PopulationWalls(const FlowProblem& problem, const PopulationLayout& layout, const Collision<T>& collision)
       : device_(layout.device()),
         collision_(collision),
-        surfaces_(problem, layout.links(), layout.forest(), layout.map().lattice.weights, device_),
+        surfaces_(problem, layout.links(), layout.forest(), layout.map().lattice.weights, collision.viscosity, device_),
         cells_(device_, storedLinksOf(layout)),
         detailed_(device_, surfaces_.detailedCells()),
         sent_(device_, detailed_.size() * layout.map().lattice.count) {}
@@ -52,6 +52,9 @@ class PopulationWalls {
   std::vector<SeamTerms> seams(const PopulationView<T>& view, bool withLoads) {
     return surfaces_.seams(cells(view), withLoads);
   }
+  const WallView<T>& rules() const { return surfaces_.view(); }
+  const Buffer<StoredLinks>& linkedCells() const { return cells_; }
+
   void setCover(const Cover& cover) { surfaces_.setCover(cover); }
   void resumeAt(std::int64_t step) { surfaces_.prescribeAt(std::max<std::int64_t>(step - 1, 0)); }
   std::size_t bytes() const { return surfaces_.bytes() + cells_.bytes() + detailed_.bytes() + sent_.bytes(); }
@@ -65,11 +68,17 @@ class PopulationWalls {
   }
 
   PopulationCells<T> cells(const PopulationView<T>& view) {
-    return {view, cells_.data(), surfaces_.view().entries, sent_.data(), detailed_.count(), collision_.acceleration};
+    return {view,
+            cells_.data(),
+            surfaces_.view().entries,
+            sent_.data(),
+            detailed_.count(),
+            collision_.acceleration,
+            collision_.inputs};
   }
 
   Device device_;
-  Collision<T> collision_;
+  const Collision<T>& collision_;
   Surfaces<T> surfaces_;
   Buffer<StoredLinks> cells_;
   Buffer<int> detailed_;

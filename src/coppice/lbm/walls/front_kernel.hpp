@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-
-#include "coppice/lbm/cells/watch.hpp"
-#include "coppice/lbm/faces/developed_flow.hpp"
+#include "coppice/lbm/faces/face_rule.hpp"
 
 // An opening's front is a wall that moves along its normal with the profile of a developed flow. Where it sets the
 // pressure, each cell before it departs from that profile by as much as holds the cell's own pressure. All is in
@@ -25,15 +23,15 @@ struct FrontCell {
 
 template <class T>
 struct FrontLink {
-  int link = 0;                                      ///< In `WallView::links`.
-  Vector3<T> area;                                   ///< Its product with a velocity is the flow through the link.
-  std::array<T, DevelopedFlow::modeCount> speeds{};  ///< For each mode, at an amplitude of 1.
+  int link = 0;                       ///< In `WallView::links`.
+  Vector3<T> area;                    ///< Its product with a velocity is the flow through the link.
+  std::array<T, ductModes> speeds{};  ///< For each mode, at an amplitude of 1.
 };
 
 /// An `OpeningDrive`, as the kernel knows it.
 template <class T>
 struct FrontDrive {
-  std::array<T, DevelopedFlow::modeCount> amplitudes{};
+  std::array<T, ductModes> amplitudes{};
   Vector3<T> normal;
   T meanSpeed = 0;
   T excessDensity = 0;
@@ -82,7 +80,7 @@ struct DriveFronts {
 
   COPPICE_KERNEL static T speedOf(const FrontLink<T>& link, const FrontDrive<T>& drive) {
     T speed = 0;
-    for (int mode = 0; mode < DevelopedFlow::modeCount; ++mode) speed += drive.amplitudes[mode] * link.speeds[mode];
+    for (int mode = 0; mode < ductModes; ++mode) speed += drive.amplitudes[mode] * link.speeds[mode];
     return speed;
   }
 

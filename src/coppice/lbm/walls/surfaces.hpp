@@ -15,6 +15,7 @@
 #include "coppice/lbm/physics/units.hpp"
 #include "coppice/lbm/walls/fronts.hpp"
 #include "coppice/lbm/walls/seam_terms.hpp"
+#include "coppice/lbm/walls/wall_laws.hpp"
 #include "coppice/lbm/walls/wall_table.hpp"
 #include "coppice/reduce/detail/sums.hpp"
 
@@ -46,8 +47,9 @@ class Surfaces {
  public:
   /// Keeps a reference to `problem`.
   Surfaces(const FlowProblem& problem, const LinkList& list, const Forest& forest, const LatticeWeights& weights,
-           Device device)
+           const ViscosityModel<T>& viscosity, Device device)
       : Surfaces(problem, WallTable(problem, list, forest), list, forest, weights, device) {
+    view_.viscosity = viscosity;
     for (const int i : detailedCells()) detailed_.push_back(list.cells[i].address);
     if (!problem.level) return;
     addresses_.reserve(list.cells.size());
@@ -62,7 +64,7 @@ class Surfaces {
     atSeams_ = all_.where([&](int cell) { return cover.isSplit(addresses_[cell].slot) && counts_[cell]; });
   }
 
-  WallView<T> view() const { return view_; }
+  const WallView<T>& view() const { return view_; }
 
   /// The linked cells that are more than plain, in the order of `WallView::cells`.
   std::vector<int> detailedCells() const {
@@ -159,7 +161,7 @@ class Surfaces {
 
   std::size_t bytes() const {
     return entries_.bytes() + cells_.bytes() + links_.bytes() + velocities_.bytes() + rules_.bytes() + fronts_.bytes() +
-           law_.bytes() + leaks_.bytes() + slips_.bytes() + all_.cells.bytes() +
+           laws_.bytes() + lawStarts_.bytes() + leaks_.bytes() + slips_.bytes() + all_.cells.bytes() +
            (counted_ ? counted_->cells.bytes() : 0);
   }
 
@@ -187,27 +189,25 @@ class Surfaces {
     velocities_ = Buffer(device, hostVelocities_);
     if (changing_.empty()) hostVelocities_ = std::vector<Vector3<T>>();
     if (std::ranges::any_of(problem.bodies, &Body::wallModel)) {
-      const std::vector<double> law = tabulateWallLaw();
+      const WallLaws laws(problem);
       slips_ = Buffer(device, std::vector<Vector3<T>>(cells_.size(), {startsBlank(problem) ? T(lostMean) : 0, 0, 0}));
-      law_ = Buffer(device, std::vector<T>(law.begin(), law.end()));
+      laws_ = Buffer(device, std::vector<T>(laws.tables.begin(), laws.tables.end()));
+      lawStarts_ = Buffer(device, laws.starts);
     }
-    const Units units = Units::of(problem);
     view_ = {.entries = entries_.data(),
              .cells = cells_.data(),
              .links = links_.data(),
              .velocities = velocities_.size() == 0 ? nullptr : velocities_.data(),
              .rules = rules_.data(),
-             .law = law_.data(),
+             .laws = laws_.data(),
+             .lawStarts = lawStarts_.data(),
              .leaks = leaks_.size() == 0 ? nullptr : leaks_.data(),
              .slips = slips_.size() == 0 ? nullptr : slips_.data(),
              .central =
                  problem.collision == CollisionModel::trt && !problem.ownCollision && problem.smagorinskyConstant == 0,
              .passesMass = passesMass(problem),
              .ramp = static_cast<T>(rampAt(problem, 0)),
-             .refund = 0,
-             .viscosity = static_cast<T>(problem.viscosity / units.viscosity()),
-             .smagorinskyConstant = static_cast<T>(problem.smagorinskyConstant),
-             .acceleration = (problem.acceleration / units.acceleration()).as<T>()};
+             .refund = 0};
   }
 
   /// A wall that slides or slips sweeps mass from cell to cell, and not all of it arrives. The next period makes up for
@@ -253,7 +253,8 @@ class Surfaces {
   Buffer<Link> links_;
   Buffer<Vector3<T>> velocities_;
   Buffer<WallRule> rules_;
-  Buffer<T> law_;
+  Buffer<T> laws_;
+  Buffer<int> lawStarts_;
   Buffer<T> leaks_;
   Buffer<Vector3<T>> slips_;
   SurfaceCells all_;

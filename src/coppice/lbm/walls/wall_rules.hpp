@@ -2,81 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "coppice/lbm/cells/watch.hpp"
-#include "coppice/lbm/walls/link_list.hpp"
+#include "coppice/lbm/cells/collision.hpp"
+#include "coppice/lbm/walls/wall_model.hpp"
 
 // What comes back along the cut links of one cell, for any engine, in lattice units. The cell is an accessor with
 //   directions        the cut ones; `position`, its global index
 //   excessDensity, velocity, and inertia: the density by which its equilibrium multiplies the velocity
+//   acceleration      in its collision
 //   weight(d)         0 for a direction that the lattice lacks
 //   outgoing(d)       after the collision, as a deviation from rest
 //   slope(d)          what the velocity's gradient adds to the outgoing population a link upstream: −3 w u', where u is
 //                     the velocity times the link
 //   bend(d)           on moments alone: u'', if the link opposite to d is not cut
+//   creepShare, creep(d)  on moments alone: see `MomentCell::creep`
 //   returned(d)       what comes back along d if the rules leave it alone
 namespace coppice::lbm::detail {
-
-/// A linked cell that is more than a resting, halfway wall of one body.
-struct WallCell {
-  int firstLink = 0;
-  int body = -1;          ///< The nearest, or negative if only openings cut its links.
-  Vector3<float> normal;  ///< Of that body, into the fluid.
-  float distance = 0.5F;  ///< From that body.
-  bool shutIn = false;    ///< Between two bodies, or with most of its links cut.
-};
-
-/// Which rule a body's links follow.
-enum class WallRule : std::uint8_t {
-  noSlip,
-  duct,  ///< No slip, around a laminar flow whose profile spans many cells.
-  modelled,
-  own  ///< They are left alone, for the user's.
-};
-
-/// The wall's shear stress over that of a linear profile, against the eighth root of the Reynolds number u y / ν.
-struct WallLawTable {
-  static constexpr int entries = 1024;
-  static constexpr int entriesPerUnit = 64;
-};
-
-template <class T>
-struct WallView {
-  const int* entries;  ///< For each linked cell: its index in `cells`, or -1 less the body of a plain one.
-  const WallCell* cells;
-  const Link* links;
-  const Vector3<T>* velocities;  ///< For each link. Those of bodies are before the ramp. Null if all rests.
-  const WallRule* rules;         ///< For each body.
-  const T* law;
-  T* leaks;  ///< For each of `cells`: the sums of its leaks and of their magnitudes. Null if no wall slides or slips.
-  Vector3<T>* slips;  ///< For each of `cells`: the velocity of a wall with a model. Null if none has.
-  bool central;       ///< Whether to interpolate by the central rule.
-  bool passesMass;    ///< Whether a duct's cells may gain or lose mass by interpolation.
-  T ramp;
-  T refund;  ///< The share of its leak's magnitude that each cell gains, to make up for the net leak of all.
-  T viscosity;
-  T smagorinskyConstant;
-  Vector3<T> acceleration;
-
-  COPPICE_KERNEL Vector3<T> velocityOf(int link) const {
-    if (velocities == nullptr) return {};
-    return velocities[link] * (links[link].kind == LinkKind::body ? ramp : T(1));
-  }
-  COPPICE_KERNEL WallRule ruleOf(const Link& link) const {
-    return link.kind == LinkKind::body ? rules[link.body] : WallRule::noSlip;
-  }
-};
 
 /// What its moments say of a linked cell.
 template <class T>
 struct LinkedState {
-  COPPICE_KERNEL LinkedState(DirectionSet cut, const Cell& cell, const Moments<T>& s, const Collision<T>& collision)
+  COPPICE_KERNEL LinkedState(DirectionSet cut, const CellAddress& address, const Cell& cell, const Moments<T>& s,
+                             const Collision<T>& collision)
       : directions(cut), position(cell), excessDensity(s[0]) {
     const Fluid<T> fluid = fluidOf(s);
+    const Relaxing<T> relaxing = collision.at(address, cell, fluid);
     inertia = fluid.density;
-    velocity = collision.velocityOf(fluid);
+    acceleration = relaxing.acceleration;
+    velocity = fluid.velocity + acceleration * T(0.5);
     stress = fluid.stress;
-    rate = 1 / collision.withTurbulence(collision.relaxationTimeAt(cell), fluid);
+    rate = 1 / relaxing.relaxationTime;
   }
 
   /// The viscous stress on a plane.
@@ -86,6 +40,7 @@ struct LinkedState {
   Cell position;
   T excessDensity;
   T inertia;
+  Vector3<T> acceleration;
   Vector3<T> velocity;
   SymmetricTensor<T> stress;
   T rate;  ///< Of the shear stress's relaxation.
@@ -100,11 +55,6 @@ struct Crossing {
   T kept = 0;  ///< The mass that goes to the cell's rest population.
   Vector3<T> wallVelocity;
 };
-
-template <class T>
-COPPICE_KERNEL Vector3<T> alongSurface(const Vector3<T>& vector, const Vector3<T>& normal) {
-  return vector - normal * dot(vector, normal);
-}
 
 /// The population that a wall sends back is `atRest - drag * dot(c, its velocity)`.
 template <class T>
@@ -121,8 +71,8 @@ COPPICE_KERNEL auto momentumAlong(const Linked& cell, int d) {
 /// −6 w u, where u is the velocity times the link. Without the force's share, fluid under gravity would not come to
 /// rest.
 template <class T, class Linked>
-COPPICE_KERNEL T turningOf(const WallView<T>& walls, const Linked& cell, int d) {
-  const T forced = 3 * cell.weight(d) * cell.inertia * dot(directionAt(d).as<T>(), walls.acceleration);
+COPPICE_KERNEL T turningOf(const Linked& cell, int d) {
+  const T forced = 3 * cell.weight(d) * cell.inertia * dot(directionAt(d).as<T>(), cell.acceleration);
   return cell.outgoing(oppositeDirection(d)) - cell.outgoing(d) + forced;
 }
 
@@ -145,20 +95,22 @@ COPPICE_KERNEL Reflection<T> throughFront(const Linked& cell, int d) {
 /// body it would be mostly error.
 template <class T, class Linked>
   requires requires(const Linked& cell) { cell.bend(0); }
-COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& walls, const Linked& cell, int d, T fraction, WallRule rule) {
-  const T sent = cell.outgoing(d);
+COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& /*walls*/, const Linked& cell, int d, T fraction,
+                                     WallRule rule) {
+  T sent = cell.outgoing(d);
+  if (cell.creepShare > 0) sent += cell.creepShare * cell.creep(d);
   const T weight = 3 * cell.weight(d);
   if (fraction == T(0.5)) return {sent, 2 * weight * cell.inertia};
   // Beyond halfway, Bouzidi's α damps too, and needs no slope.
   const T alpha = 1 / (fraction > T(0.5) && rule != WallRule::duct ? 2 * fraction : 1 + fraction + fraction * fraction);
   T back = sent + (1 - 2 * alpha * fraction) * cell.slope(d);
-  if (rule != WallRule::duct)
-    return {back + (1 - alpha) * turningOf(walls, cell, d), 2 * weight * cell.inertia * alpha};
+  if (rule != WallRule::duct) return {back + (1 - alpha) * turningOf<T>(cell, d), 2 * weight * cell.inertia * alpha};
   // The populations' difference also holds the product of velocity and stress, which would leak.
   back -= (1 - alpha) * 2 * weight * momentumAlong(cell, d);
   // The viscous part is the mean of that at a plane wall and in a round pipe.
   if (!holds(cell.directions, oppositeDirection(d)))
-    back += weight * cell.bend(d) * (alpha * fraction * fraction - (1 / cell.rate - T(0.5)) / 2);
+    back +=
+        weight * cell.bend(d) * (alpha * fraction * fraction - (1 - cell.creepShare) * (1 / cell.rate - T(0.5)) / 2);
   return {back, 2 * weight * cell.inertia * alpha};
 }
 
@@ -172,56 +124,12 @@ COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& walls, const Linked& cel
   const T drag = 6 * cell.weight(d) * cell.inertia;
   if (!walls.central && fraction > T(0.5)) {
     const T share = 1 - T(0.5) / fraction;
-    return {sent + share * turningOf(walls, cell, d), (1 - share) * drag};
+    return {sent + share * turningOf<T>(cell, d), (1 - share) * drag};
   }
   if (fraction == T(0.5) || holds(cell.directions, oppositeDirection(d))) return {sent, drag};
   if (!walls.central) return {sent + (1 - 2 * fraction) * cell.slope(d), drag};
   const T share = (1 - 2 * fraction) / (1 + 2 * fraction);
-  return {sent + share * (cell.slope(d) - turningOf(walls, cell, d)), (1 + share) * drag};
-}
-
-/// The flow along a wall with a model, as the wall sees it.
-template <class T>
-struct WallLayer {
-  Vector3<T> tangent;
-  T speed = 0;
-  T stress = 0;
-};
-
-template <class T, class Linked>
-COPPICE_KERNEL WallLayer<T> wallLayerOf(const WallView<T>& walls, const WallCell& wall, const Linked& cell) {
-  Vector3<T> wallVelocity;
-  int index = wall.firstLink;
-  for (DirectionSet rest = cell.directions; rest != 0 && walls.velocities != nullptr; rest &= rest - 1, ++index) {
-    if (walls.links[index].isOf(wall.body)) wallVelocity = walls.velocityOf(index);
-  }
-  const Vector3<T> along = alongSurface(cell.velocity - wallVelocity, wall.normal.as<T>());
-  const T speed = sqrt(dot(along, along));
-  if (!(speed > T(1e-12))) return {};
-  // A cell's velocity is the mean of a layer, however near to the wall its centre is.
-  const T distance = std::max(static_cast<T>(wall.distance), T(0.5));
-  // Roots and a table round alike on every device, and a logarithm does not.
-  const T place = std::min(sqrt(sqrt(sqrt(speed * distance / walls.viscosity))) * T(WallLawTable::entriesPerUnit),
-                           T(WallLawTable::entries - 2));
-  const int entry = static_cast<int>(place);
-  const T gain = walls.law[entry] + (place - static_cast<T>(entry)) * (walls.law[entry + 1] - walls.law[entry]);
-  return {along / speed, speed, gain * cell.inertia * walls.viscosity * speed / distance};
-}
-
-/// A wall with a model slips behind the cell by just the shear at which the viscosity, with Smagorinsky's, carries the
-/// law's stress. A wall that followed each sound wave would feed it, so the slip is a running mean over some steps.
-template <class T, class Linked>
-COPPICE_KERNEL void adjustSlip(const WallView<T>& walls, int entry, const Linked& cell) {
-  const WallCell wall = walls.cells[entry];
-  if (wall.body < 0 || wall.shutIn || walls.rules[wall.body] != WallRule::modelled) return;
-  const WallLayer<T> layer = wallLayerOf(walls, wall, cell);
-  const T stress = layer.stress / cell.inertia;
-  const T eddies = 2 * walls.smagorinskyConstant;
-  // The root of (ν + C² shear) shear = stress.
-  const T shear = 2 * stress / (walls.viscosity + sqrt(walls.viscosity * walls.viscosity + eddies * eddies * stress));
-  const T wanted = std::max(layer.speed - shear * std::max(static_cast<T>(wall.distance), T(0.5)), T(0));
-  Vector3<T>& slip = walls.slips[entry];
-  slip = isPlausible(dot(slip, slip)) ? slip + (layer.tangent * wanted - slip) * T(1.0 / 32) : layer.tangent * wanted;
+  return {sent + share * (cell.slope(d) - turningOf<T>(cell, d)), (1 + share) * drag};
 }
 
 /// Calls `take(crossing)` for each cut link of the linked cell `i`, in the order of the directions. It changes nothing.

@@ -9,7 +9,7 @@
 #include "coppice/device/detail/large_vector.hpp"
 #include "coppice/device/detail/trace_range.hpp"
 #include "coppice/lbm/faces/open_boundaries.hpp"
-#include "coppice/lbm/physics/units.hpp"
+#include "coppice/lbm/physics/lattice_parameters.hpp"
 #include "coppice/lbm/walls/link_tracer.hpp"
 
 namespace coppice::lbm::detail {
@@ -27,8 +27,8 @@ bool isEnclosed(std::span<const Link> links) {
 bool isPlain(const FlowProblem& problem, const std::vector<bool>& rests, std::span<const Link> links) {
   return std::ranges::all_of(links, [&](const Link& link) {
     return link.kind == LinkKind::body && link.wallFraction == 0.5F &&
-           (!link.endsInFluid || problem.usesPopulations()) && link.body == links[0].body && rests[link.body] &&
-           !problem.bodies[link.body].wallModel && !problem.bodies[link.body].ownBoundary;
+           (problem.usesPopulations() || (!link.endsInFluid && !problem.rheology)) && link.body == links[0].body &&
+           rests[link.body] && !problem.bodies[link.body].wallModel && !problem.bodies[link.body].ownBoundary;
   });
 }
 
@@ -161,7 +161,7 @@ std::vector<WallRule> wallRulesOf(const FlowProblem& problem) {
 bool passesMass(const FlowProblem& problem) {
   // Cells that keep their mass stir the flow, the more so the lower the viscosity. The leak falls with it.
   constexpr double largestRelaxationTime = 0.6;
-  return problem.relaxationTime() < largestRelaxationTime && problem.openBoundaries->holdsPressure() &&
+  return LatticeParameters(problem).relaxationTime < largestRelaxationTime && problem.openBoundaries->holdsPressure() &&
          std::ranges::count(wallRulesOf(problem), WallRule::duct) > 0;
 }
 
@@ -177,28 +177,6 @@ LoadFrame loadFrameOf(const FlowProblem& problem, int body) {
   for (int axis = 0; axis < 3; ++axis)
     frame.periods[axis] = problem.periodic[axis] ? static_cast<double>(grid.cells[axis]) : 0;
   return frame;
-}
-
-std::vector<double> tabulateWallLaw() {
-  // Spalding (1961): y+ as a function of u+, from the viscous sublayer to the logarithmic layer.
-  const auto distanceAt = [](double speed) {
-    constexpr double karman = 0.41;
-    constexpr double intercept = 5.2;
-    const double x = karman * speed;
-    return speed + std::exp(-karman * intercept) * (std::expm1(x) - x - x * x / 2 - x * x * x / 6);
-  };
-  std::vector<double> gains(WallLawTable::entries, 1);
-  for (int entry = 1; entry < WallLawTable::entries; ++entry) {
-    const double reynolds = std::pow(static_cast<double>(entry) / WallLawTable::entriesPerUnit, 8);
-    double low = 0;
-    double high = 100;
-    for (int halving = 0; halving < 64; ++halving) {
-      const double speed = (low + high) / 2;
-      (speed * distanceAt(speed) < reynolds ? low : high) = speed;
-    }
-    gains[entry] = distanceAt(high) / high;
-  }
-  return gains;
 }
 
 std::vector<SurfaceSample> gatherSurface(const FlowProblem& problem, const std::vector<CellSample>& samples,

@@ -6,6 +6,7 @@
 
 #include "coppice/forest/forest.hpp"
 #include "coppice/lbm/flow_results.hpp"
+#include "coppice/lbm/walls/link_list.hpp"
 #include "coppice/lbm/walls/wall_observers.hpp"
 
 namespace coppice::lbm::detail {
@@ -44,9 +45,6 @@ bool passesMass(const FlowProblem& problem);
 
 /// With the datum after the last step.
 LoadFrame loadFrameOf(const FlowProblem& problem, int body);
-
-/// The entries of `WallLaw`.
-std::vector<double> tabulateWallLaw();
 
 /// Collective. Gives rank 0 the samples of all ranks, in the problem's units and the order of their cells.
 std::vector<SurfaceSample> gatherSurface(const FlowProblem& problem, const std::vector<CellSample>& samples,

@@ -1,3 +1,0 @@
-#include "coppice/lbm/engine/level_kernels.cuh"
-
-COPPICE_INSTANTIATE_LEVEL_KERNELS(float);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "coppice/lbm/flow_problem.hpp"
+
+namespace coppice::lbm::detail {
+
+/// The laws of a problem's bodies, for `WallView`. Empty if no body has a wall model.
+struct WallLaws {
+  explicit WallLaws(const FlowProblem& problem);
+
+  std::vector<double> tables;
+  std::vector<int> starts;
+};
+
+}  // namespace coppice::lbm::detail

@@ -1,0 +1,1 @@
+coppice_add_test(closures LIBRARIES coppice_reference RANKS 1 3 DEVICES cpu fibres gpu)
