@@ -58,7 +58,7 @@ Words unrecordedPatterns(const fs::path& folder, const Words& appResults) {
 std::vector<fs::path> inputPaths(const Invocation& invocation) {
   std::vector<fs::path> paths{invocation.options.scenario};
   if (invocation.restart && !goesOnInPlace(invocation)) paths.push_back(invocation.restart->file());
-  for (const auto& [key, path] : invocation.scenario.files()) {
+  for (const fs::path& path : invocation.scenario.inputs()) {
     paths.push_back(path);
     std::error_code noFolder;
     for (const fs::directory_entry& entry : fs::directory_iterator(path, noFolder)) {

@@ -6,7 +6,9 @@
 #include <set>
 #include <string>
 
+#include <vector>
 #include "coppice/app/scenario/expression.hpp"
+#include "coppice/app/scenario/setting.hpp"
 #include "coppice/app/scenario/value.hpp"
 #include "coppice/app/scenario/words.hpp"
 
@@ -22,6 +24,9 @@ struct Document {
   Parameters parameters;
   Tables tables;
   std::map<std::string, std::filesystem::path> files;  ///< Those that the app reads, by dotted name.
+  std::vector<std::filesystem::path> otherInputs;      ///< Those that a restart does not compare with its checkpoint.
+  std::optional<Setting::Space> space;
+  bool lacksInitialState = false;
   /// Those that only `--set` defines, until an expression uses them. One that stays here is a slip.
   std::set<std::string> unusedNewParameters;
   /// For the path of each table, the keys that the app has asked for.

@@ -183,6 +183,7 @@ Domain readDomain(const Setting& table, const Log& log, const Words& movableFace
     domain.periodic.at(axis.axis(dimensions)) = true;
   }
   if (table["block"].exists()) domain.block = readBlockCells(table["block"], dimensions);
+  table.defineSpace({domain.grid, dimensions, domain.periodic});
   return domain;
 }
 

@@ -9,6 +9,8 @@
 #include <numbers>
 #include <utility>
 
+#include <bit>
+#include <cstdint>
 #include "coppice/core/error.hpp"
 
 namespace coppice::detail {
@@ -29,7 +31,33 @@ void defineLanguage(mu::Parser& parser, const Tables& tables = {}) {
   }
 }
 
+/// SplitMix64's finaliser, over the bits of the seed and the position. Uniform in [-1, 1).
+double noiseAt(const Point& position, double seed) {
+  std::uint64_t hash = 0;
+  for (const double part : {seed, position.x, position.y, position.z}) {
+    // Adding zero turns -0 into 0.
+    hash = (hash ^ std::bit_cast<std::uint64_t>(part + 0.0)) + 0x9e3779b97f4a7c15;
+    hash = (hash ^ (hash >> 30)) * 0xbf58476d1ce4e5b9;
+    hash = (hash ^ (hash >> 27)) * 0x94d049bb133111eb;
+    hash ^= hash >> 31;
+  }
+  return static_cast<double>(hash >> 11) * 0x1p-52 - 1;
+}
+
 bool isNameLetter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
+
+/// A parameter or a table may have this name too.
+bool callsNoise(const std::string& text, const Tables& tables) {
+  for (std::size_t at = text.find("noise("); at != std::string::npos; at = text.find("noise(", at + 1)) {
+    if (at == 0 || !isNameLetter(text[at - 1])) return !tables.contains("noise");
+  }
+  return false;
+}
+
+void defineNoise(mu::Parser& parser, Point& position) {
+  const auto call = +[](void* place, double seed) { return noiseAt(*static_cast<const Point*>(place), seed); };
+  parser.DefineFunUserData("noise", call, &position, /*a_bAllowOpt=*/false);
+}
 
 /// muparser would report only an unexpected parenthesis.
 void refuseUnknownFunctions(const std::string& text, const mu::Parser& parser) {
@@ -59,6 +87,7 @@ void refuseAssignments(const std::string& text) {
 struct Expression::Compiled {
   Compiled(const std::string& text, const Parameters& parameters, const Tables& tables) {
     defineLanguage(parser, tables);
+    if (callsNoise(text, tables)) defineNoise(parser, position);
     for (const auto& [name, value] : parameters) parser.DefineConst(name, value);
     parser.DefineVar("x", &position.x);
     parser.DefineVar("y", &position.y);
@@ -74,6 +103,7 @@ struct Expression::Compiled {
 
 Expression::Expression(std::string text, const Parameters& parameters, const Tables& tables)
     : text_(std::move(text)), tables_(tables) {
+  dependence_.space = callsNoise(text_, tables);
   for (const std::string& name : namesIn(text_, tables)) {
     if (isCoordinate(name)) {
       dependence_.space = true;
@@ -110,6 +140,8 @@ Words Expression::namesIn(const std::string& text, const Tables& tables) {
   try {
     mu::Parser parser;
     defineLanguage(parser, tables);
+    Point position;
+    if (callsNoise(text, tables)) defineNoise(parser, position);
     refuseUnknownFunctions(text, parser);
     parser.SetExpr(text);
     Words names;

@@ -14,8 +14,8 @@ namespace coppice::detail {
 using Parameters = std::map<std::string, double>;
 using Tables = std::map<std::string, std::shared_ptr<const Curve>>;
 
-/// Arithmetic on `pi`, parameters, tables, `x`, `y`, `z` and `t`. Copies share nothing that changes, and one copy
-/// serves one thread.
+/// Arithmetic on `pi`, parameters, tables, `noise(seed)`, `x`, `y`, `z` and `t`. Copies share nothing that changes, and
+/// one copy serves one thread.
 class Expression {
  public:
   static constexpr std::size_t maxLength = 4096;

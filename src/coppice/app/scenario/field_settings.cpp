@@ -17,6 +17,7 @@ namespace {
 using Formulas = std::vector<Formula<double>>;
 
 Formulas readFormulas(const Setting& key, int components) {
+  if (key.isStoredField()) return key.storedFormulas(components);
   Formulas formulas;
   if (!key.isList()) {
     formulas.resize(components, key.formula());

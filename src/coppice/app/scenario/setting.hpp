@@ -10,9 +10,11 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "coppice/app/scenario/value.hpp"
 #include "coppice/app/scenario/words.hpp"
 #include "coppice/core/formula.hpp"
+#include "coppice/core/grid.hpp"
 
 namespace coppice::detail {
 
@@ -24,6 +26,13 @@ class Setting {
  public:
   /// Numbers beyond this, and positive ones below its inverse, are taken for mistakes.
   static constexpr double largestNumber = 1e30;
+
+  /// What a field from a file is laid over.
+  struct Space {
+    Grid grid;
+    int dimensions = 3;
+    std::array<bool, 3> periodic{};
+  };
 
   /// The top of a scenario.
   explicit Setting(std::shared_ptr<Document> document) : document_(std::move(document)) {}
@@ -73,8 +82,23 @@ class Setting {
   int axis(int dimensions) const;
   /// Relative to the scenario file. The scenario as run gets the absolute path.
   std::filesystem::path file() const;
+  /// The same, for what is no input by itself.
+  std::filesystem::path resolvedPath() const;
   /// All that `file` has given, by dotted name: the run's inputs.
   const std::map<std::string, std::filesystem::path>& files() const;
+  /// Those, and all other files that fields were read from.
+  std::vector<std::filesystem::path> inputs() const;
+
+  /// Lets fields come from files, from now on.
+  void defineSpace(const Space& space) const;
+  /// Whether the value names a file or a run that holds a field.
+  bool isStoredField() const;
+  /// The fields of the run or the file that this names.
+  Words storedFieldNames() const;
+  /// One formula for each component. A vector of a 2-D run may be stored with a third.
+  std::vector<Formula<double>> storedFormulas(int components) const;
+  /// Whether a restart has done without the file of an initial field, so that it cannot start again.
+  bool lacksInitialState() const;
 
   double number() const;
   double positive() const;
@@ -100,6 +124,7 @@ class Setting {
   Value* find() const;
   std::string where() const;
   std::string name() const;
+  bool isInitialValue() const;
   std::vector<Setting> components(int dimensions) const;
   [[noreturn]] void refuseAsUnknown(const Words& candidates) const;
   [[noreturn]] void refuseAsMissing() const;

@@ -34,7 +34,7 @@ int Setting::axis(int dimensions) const {
   return choice(dimensions == 2 ? Words{"x", "y"} : Words{"x", "y", "z"}).front() - 'x';
 }
 
-std::filesystem::path Setting::file() const {
+std::filesystem::path Setting::resolvedPath() const {
   if (text().empty()) refuse("must name a file");
   std::filesystem::path path = document_->file.parent_path() / text();
   // In double quotes, "meshes\truck.stl" holds a tab.
@@ -47,13 +47,15 @@ std::filesystem::path Setting::file() const {
                        std::filesystem::absolute(text()).string()));
   }
   replace(std::filesystem::absolute(path).string());
-  document_->files[name()] = path;
   return path;
 }
+
+std::filesystem::path Setting::file() const { return document_->files[name()] = resolvedPath(); }
 
 const std::map<std::string, std::filesystem::path>& Setting::files() const { return document_->files; }
 
 Formula<double> Setting::formula() const {
+  if (isStoredField()) return storedFormulas(1).front();
   const Value::Scalar& scalar = value().scalar;
   Formula<double> result;
   if (const auto* const whole = std::get_if<std::int64_t>(&scalar)) {
@@ -79,6 +81,7 @@ Formula<double> Setting::formula() const {
 }
 
 double Setting::number() const {
+  if (isStoredField()) refuse("must be a number or an expression, not " + shown());
   const Formula<double> given = formula();
   if (given.variesInSpace() || given.variesInTime()) refuse("is one number, so it cannot depend on x, y, z or t");
   return given({}, 0);
@@ -128,7 +131,11 @@ Cell Setting::counts(int dimensions) const {
 
 Formula<Point> Setting::vectorFormula(int dimensions) const {
   std::vector<Formula<double>> parts;
-  for (const Setting& part : components(dimensions)) parts.push_back(part.formula());
+  if (isStoredField()) {
+    parts = storedFormulas(dimensions);
+  } else {
+    for (const Setting& part : components(dimensions)) parts.push_back(part.formula());
+  }
   parts.resize(3);
   return detail::vectorFormula(parts[0], parts[1], parts[2]);
 }

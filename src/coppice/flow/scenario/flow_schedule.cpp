@@ -104,6 +104,16 @@ ScheduledFlow settled(ScheduledFlow flow, const detail::Invocation& invocation) 
   return flow;
 }
 
+/// A restart that has lost the file of an initial field can only go on.
+ScheduledFlow withoutInitialState(ScheduledFlow flow, const detail::Invocation& invocation) {
+  const Setting pressure = invocation.scenario["fluid"]["pressure"];
+  if (pressure.isStoredField() && flow.timeAt(invocation.restart->position().step) < flow.problem.rampTime)
+    pressure.refuse("cannot be read any more, and the checkpoint lies within the ramp, which starts from it");
+  flow.units.mayShortenStep = false;
+  flow.hasSturdierMethod = false;
+  return flow;
+}
+
 }  // namespace
 
 ScheduledFlow scheduleFlow(const detail::Invocation& invocation, const FlowSetup& setup, const Attempt& attempt) {
@@ -111,6 +121,7 @@ ScheduledFlow scheduleFlow(const detail::Invocation& invocation, const FlowSetup
   const Turbulence turbulence = readTurbulence(invocation, attempt, lattice);
   const RunLength length = readRunLength(invocation, setup, lattice.units.timeStep);
   ScheduledFlow flow = settled(withRun(lattice, turbulence, length), invocation);
+  if (invocation.scenario.lacksInitialState()) flow = withoutInitialState(std::move(flow), invocation);
   checkCompression(invocation.scenario, flow, invocation.log);
   return flow;
 }

@@ -13,6 +13,7 @@
 #include "coppice/flow/scenario/method.hpp"
 #include "coppice/flow/scenario/openings.hpp"
 #include "coppice/flow/scenario/refinement.hpp"
+#include "coppice/flow/scenario/start.hpp"
 #include "coppice/flow/scenario/zones.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
@@ -23,11 +24,12 @@ using detail::Setting;
 
 /// Before any value is read, so that a slip in a key is never reported as something that follows from it.
 void checkKeys(const Setting& scenario, bool hasOwnKeys) {
-  const detail::Words sections{"parameters", "table",   "domain",  "fluid", "temperature", "method",
-                               "boundary",   "body",    "opening", "zone",  "refine",      "probe",
-                               "picture",    "extract", "run",     "output"};
+  const detail::Words sections{"parameters", "table",    "domain",  "fluid",   "temperature", "scalar",
+                               "method",     "boundary", "body",    "opening", "zone",        "refine",
+                               "probe",      "picture",  "extract", "run",     "output"};
   hasOwnKeys ? scenario.knowKeys(sections) : scenario.allowOnly(sections);
-  scenario["fluid"].allowOnly({"viscosity", "rheology", "density", "acceleration", "velocity", "pressure"});
+  scenario["fluid"].allowOnly(
+      {"viscosity", "rheology", "density", "acceleration", "velocity", "pressure", "start_from"});
   scenario["method"].allowOnly({"reference_velocity", "reference_viscosity", "lattice_velocity", "relaxation_time",
                                 "time_step", "collision", "lattice", "precision", "turbulence", "smagorinsky_constant",
                                 "walls", "magic_number", "storage", "reduced_pressure"});
@@ -61,7 +63,8 @@ lbm::FlowProblem emptyProblem(const detail::Domain& domain, double density, cons
           .initialPressure = fluid.initialPressure,
           .faces = faces.conditions,
           .heat = heat.heat,
-          .rheology = fluid.rheology};
+          .rheology = fluid.rheology,
+          .scalars = heat.scalars};
 }
 
 lbm::FlowProblem withParts(lbm::FlowProblem problem, const Bodies& bodies, const Openings& openings, const Zones& zones,
@@ -84,6 +87,7 @@ double chooseViscosity(const Setting& key, const FlowSetup& setup, double durati
 /// With what only the whole can tell.
 FlowSetup completed(FlowSetup setup, const Setting& scenario) {
   setup.problem.heat = settleHeat(scenario["temperature"], setup);
+  setup.problem.scalars = settleScalars(scenario["scalar"], setup.problem.scalars, setup.domain.dimensions);
   setup.pores = estimatePores(setup);
   setup.narrows = findNarrows(setup);
   const Setting time = scenario["run"]["time"];
@@ -101,9 +105,10 @@ FlowSetup readFlowSetup(const detail::Invocation& invocation, bool hasOwnKeys) {
   checkKeys(scenario, hasOwnKeys);
   scenario["table"].defineTables();
   const double density = scenario["fluid"]["density"].orElse(1.0).positive();
-  const HeatSettings heat = readHeat(scenario["temperature"], density);
+  const HeatSettings heat = readHeat(scenario, density);
   const Frame frame = readFrame(scenario, log);
   const detail::Domain& domain = frame.domain;
+  takeStartFromRun(invocation);
   const Fluid fluid = readFluid(scenario["fluid"], domain.dimensions, density, log);
   const Scheme scheme = readScheme(scenario["method"], domain.dimensions, hasVoxelBody(scenario["body"]));
   const Faces faces = readFaces(scenario["boundary"], domain, heat, hasOwnKeys);
@@ -113,15 +118,13 @@ FlowSetup readFlowSetup(const detail::Invocation& invocation, bool hasOwnKeys) {
   detail::requireGridFits(invocation, domain, leastBytesPerCell(empty));
   const Bodies bodies = readBodies(scenario["body"], frame, faces.conditions, heat, log);
   const std::vector<BodyReference> placedZones = placeZones(scenario["zone"], domain, faces.conditions, log);
-  const Levels levels = readLevels(scenario["refine"], domain, bodies, placedZones);
-  if (levels.settings.refines() && heat.heat)
-    scenario["refine"].refuse("cannot be combined with [temperature]: heat runs on a uniform grid only");
+  const Levels levels = readLevels(scenario["refine"], domain, bodies, placedZones, empty.allScalars());
   if (levels.settings.refines() && scheme.storage == lbm::Storage::compact)
     scenario["method"]["storage"].refuse(R"(= "compact" needs a uniform grid, with no [[refine]])");
   const Openings openings =
       readOpenings(scenario["opening"], {domain, faces.conditions, bodies, levels.settings.finestLevel}, heat, log);
-  const Zones zones =
-      readZones(placedZones, fluid.varyingAcceleration, {domain, bodies, levels.settings.finestLevel, density});
+  const Zones zones = readZones(placedZones, fluid.varyingAcceleration,
+                                {domain, bodies, levels.settings.finestLevel, density, empty.allScalars()});
   return completed({.domain = domain,
                     .problem = withParts(empty, bodies, openings, zones, levels),
                     .bodies = bodies.references,

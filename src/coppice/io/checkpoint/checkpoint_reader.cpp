@@ -136,6 +136,25 @@ void restoreCells(const StoredPart& stored, const Forest& forest, const CellData
   });
 }
 
+void readWholeField(hid_t file, const std::string& name,
+                    const std::function<void(int, const CellInterval&, std::span<const double>)>& visit) {
+  const hdf5::Table table = hdf5::Table::open(file, "cells/" + name + "/values");
+  for (const ElementType type : {ElementType::float32, ElementType::float64, ElementType::int32, ElementType::uint8}) {
+    if (!table.hasType(hdf5::typeOf(type))) continue;
+    const StoredPart stored(file, "cells/" + name, name, type, static_cast<int>(table.columns()));
+    visitElementType(type, [&]<class Number>(Number) {
+      std::vector<Number> values;
+      stored.forEachPiece([&](const StoredPiece& piece) {
+        if (piece.rows != piece.cells.cellCount() || piece.level < 0 || piece.level > 30) stored.fail();
+        stored.read(piece, values);
+        visit(static_cast<int>(piece.level), piece.cells, std::vector<double>(values.begin(), values.end()));
+      });
+    });
+    return;
+  }
+  throw InputError(fmt::format("holds \"{}\" in a type that only a restart reads", name));
+}
+
 void restoreList(const StoredPart& stored, const Forest& forest, const ListedData& data) {
   const CellInterval domain = CellInterval::ofSize(forest.cells(data.level));
   CellInterval bounds{domain.max + Cell{1, 1, 1}, {-1, -1, -1}};
@@ -177,7 +196,7 @@ class CheckpointReader::File {
     }
     // Some are needed only once the run has begun to change its results.
     if (!hdf5::holds(handle_, "values")) return;
-    for (const std::string& name : hdf5::datasetsIn(handle_, "values")) {
+    for (const std::string& name : hdf5::membersOf(handle_, "values", H5I_DATASET)) {
       note<double>("values/" + name, ElementType::float64);
     }
   }
@@ -196,22 +215,30 @@ class CheckpointReader::File {
     return values;
   }
 
+  std::vector<std::string> fields() const {
+    return hdf5::holds(handle_, "cells") ? hdf5::membersOf(handle_, "cells", H5I_GROUP) : std::vector<std::string>();
+  }
+
+  hid_t id() const { return handle_; }
+
   void restore(const StateRegistry& state) const {
+    const std::string& prefix = state.prefix();
     const Point cells = state.forest().cells().as<double>();
-    if (note<double>("domain", ElementType::float64) != std::vector{cells.x, cells.y, cells.z}) {
+    if (note<double>(prefix + "domain", ElementType::float64) != std::vector{cells.x, cells.y, cells.z}) {
       refuseAsMismatched(fmt::format("its domain does not have {} cells", sizeText(state.forest().cells())));
     }
-    if (note<double>("forest", ElementType::float64).value_or(std::vector<double>()) != storedForest(state.forest())) {
+    if (note<double>(prefix + "forest", ElementType::float64).value_or(std::vector<double>()) !=
+        storedForest(state.forest())) {
       refuseAsMismatched("it is refined in other places, or in blocks of another shape");
     }
     const auto has = [&](const std::string& group, const std::string& name) {
-      const bool found = hdf5::holds(handle_, group + name);
-      if (!found && !state.isRecord(name)) refuseAsMismatched(fmt::format("it holds no \"{}\"", name));
+      const bool found = hdf5::holds(handle_, group + prefix + name);
+      if (!found && !state.isRecord(name)) refuseAsMismatched(fmt::format("it holds no \"{}\"", prefix + name));
       return found;
     };
     for (const StateRegistry::Values& entry : state.values()) {
       if (!has("values/", entry.name)) continue;
-      const std::vector<double> stored = note<double>("values/" + entry.name, ElementType::float64).value();
+      const std::vector<double> stored = note<double>("values/" + prefix + entry.name, ElementType::float64).value();
       if (entry.write) {
         entry.write(stored);
       } else if (const std::vector<double> present = entry.read(); stored != present) {
@@ -222,13 +249,15 @@ class CheckpointReader::File {
     for (const CellData& data : state.cellData()) {
       if (!data.write) throw InputError(fmt::format("cannot be restored: \"{}\" can only be read", data.name));
       if (!has("cells/", data.name)) continue;
-      restoreCells({handle_, "cells/" + data.name, data.name, data.type, data.components}, state.forest(), data);
+      restoreCells({handle_, "cells/" + prefix + data.name, data.name, data.type, data.components}, state.forest(),
+                   data);
     }
     for (const ListedData& data : state.listedData()) {
       if (!has("lists/", data.name)) continue;
-      restoreList({handle_, "lists/" + data.name, data.name, ElementType::float64, 3 + data.components}, state.forest(),
-                  data);
+      restoreList({handle_, "lists/" + prefix + data.name, data.name, ElementType::float64, 3 + data.components},
+                  state.forest(), data);
     }
+    for (const StateRegistry& part : state.parts()) restore(part);
   }
 
  private:
@@ -265,6 +294,27 @@ BlockSet CheckpointReader::splits() const {
     blocks.insert({static_cast<int>(numbers[at]), Point{numbers[at + 1], numbers[at + 2], numbers[at + 3]}.as<int>()});
   }
   return blocks;
+}
+
+Cell CheckpointReader::domainCells() const {
+  std::vector<double> cells;
+  refusingTogether(ranks_, [&] {
+    cells = file_->note<double>("domain", ElementType::float64).value_or(cells);
+    if (cells.size() != 3) throw Error("it holds no domain");
+  });
+  return Point{cells[0], cells[1], cells[2]}.as<std::int64_t>();
+}
+
+std::vector<std::string> CheckpointReader::fields() const {
+  std::vector<std::string> names;
+  refusingTogether(ranks_, [&] { names = file_->fields(); });
+  return names;
+}
+
+void CheckpointReader::readField(
+    const std::string& name,
+    const std::function<void(int, const CellInterval&, std::span<const double>)>& visit) const {
+  refusingTogether(ranks_, [&] { readWholeField(file_->id(), name, visit); });
 }
 
 void CheckpointReader::restore(const StateRegistry& state) const {

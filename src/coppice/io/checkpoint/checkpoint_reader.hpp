@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <functional>
+#include <span>
 #include "coppice/field/state_registry.hpp"
 
 namespace coppice::detail {
@@ -23,6 +25,13 @@ class CheckpointReader {
   std::optional<std::vector<double>> values(const std::string& name) const;
   /// The blocks that were split.
   BlockSet splits() const;
+  /// Of level 0.
+  Cell domainCells() const;
+  /// The names of the fields.
+  std::vector<std::string> fields() const;
+  /// Shows every rank all pieces of a field, with a row of values for each cell.
+  void readField(const std::string& name,
+                 const std::function<void(int level, const CellInterval&, std::span<const double>)>& visit) const;
   /// On any ranks, and unless the forest is refined on any blocks. A rank reads, and checks, only the pieces that touch
   /// its cells.
   void restore(const StateRegistry& state) const;

@@ -53,7 +53,7 @@ bool holds(hid_t file, const std::string& path) {
   }
 }
 
-std::vector<std::string> datasetsIn(hid_t file, const std::string& group) {
+std::vector<std::string> membersOf(hid_t file, const std::string& group, H5I_type_t kind) {
   const Handle opened(H5Gopen2(file, group.c_str(), H5P_DEFAULT));
   std::vector<std::string> names;
   const auto add = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
@@ -62,7 +62,7 @@ std::vector<std::string> datasetsIn(hid_t file, const std::string& group) {
   };
   check(H5Literate(opened, H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, add, &names));
   std::erase_if(names, [&](const std::string& name) {
-    return H5Iget_type(Handle(H5Oopen(opened, name.c_str(), H5P_DEFAULT))) != H5I_DATASET;
+    return H5Iget_type(Handle(H5Oopen(opened, name.c_str(), H5P_DEFAULT))) != kind;
   });
   return names;
 }

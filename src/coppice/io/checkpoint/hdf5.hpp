@@ -42,8 +42,8 @@ std::int64_t readAttribute(hid_t object, const char* name);
 /// The groups on the way need not exist.
 bool holds(hid_t file, const std::string& path);
 
-/// The names of the datasets in a group.
-std::vector<std::string> datasetsIn(hid_t file, const std::string& group);
+/// The names of the datasets in a group, or of its groups.
+std::vector<std::string> membersOf(hid_t file, const std::string& group, H5I_type_t kind);
 
 /// A dataset of rows, all of one width.
 class Table {
