@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/results/surface_loads.hpp"
 #include "coppice/forest/detail/leaf_at.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
 #include "coppice/io/surface_file.hpp"
@@ -14,19 +14,6 @@ namespace {
 
 using lbm::SurfaceSample;
 using Triangle = std::array<std::int32_t, 3>;
-
-/// A weighted sum of samples.
-struct Load {
-  double weight = 0;
-  double pressure = 0;
-  Point shearStress;
-
-  void add(double share, double otherPressure, const Point& otherStress) {
-    weight += share;
-    pressure += share * otherPressure;
-    shearStress += share * otherStress;
-  }
-};
 
 struct Facet {
   Facet(const TriangleMesh& mesh, const Triangle& triangle) {
@@ -50,45 +37,18 @@ struct Facet {
   double area = 0;
 };
 
-/// The samples in cubic bins as wide as their reach, so that those near a point are in 27 bins.
-class SampleBins {
- public:
-  SampleBins(const Grid& grid, std::span<const SurfaceSample> samples)
-      : origin_(grid.origin), reach_(1.5 * grid.spacing), all_(grid.interval().grown(4)) {
-    for (const SurfaceSample& sample : samples) bins_[all_.indexOf(binOf(sample.position))].push_back(&sample);
+std::vector<SurfaceLoads::Question> questionsOn(const TriangleMesh& mesh, std::size_t first, std::size_t most,
+                                                int body) {
+  std::vector<SurfaceLoads::Question> questions;
+  for (std::size_t index = first; index < std::min(first + most, mesh.triangles.size()); ++index) {
+    const Facet facet(mesh, mesh.triangles[index]);
+    questions.push_back({facet.center, facet.normal, body});
   }
-
-  /// On the front and the back of a facet, from the samples that face the same way.
-  std::array<Load, 2> loadsOn(const Facet& facet, int body) const {
-    std::array<Load, 2> sides;
-    const Cell middle = binOf(facet.center);
-    CellInterval{middle, middle}.grown(1).forEach([&](const Cell& bin) {
-      const auto found = bins_.find(all_.indexOf(bin));
-      if (found == bins_.end()) return;
-      for (const SurfaceSample* sample : found->second) {
-        const double nearness = 1 - magnitude(sample->position - facet.center) / reach_;
-        const double alignment = dot(sample->normal, facet.normal);
-        if (sample->body != body || nearness <= 0) continue;
-        sides.at(alignment > 0 ? 0 : 1).add(std::pow(nearness * alignment, 2), sample->pressure, sample->shearStress);
-      }
-    });
-    return sides;
-  }
-
- private:
-  Cell binOf(const Point& point) const {
-    const Point place = (point - origin_) / reach_;
-    return Point{std::floor(place.x), std::floor(place.y), std::floor(place.z)}.as<std::int64_t>();
-  }
-
-  Point origin_;
-  double reach_;
-  CellInterval all_;
-  std::unordered_map<std::int64_t, std::vector<const SurfaceSample*>> bins_;
-};
+  return questions;
+}
 
 /// Near an edge or in a thin part, the samples of the far side reach a facet's back. The part itself lies there.
-void dropCoveredSide(const Shape& shape, const Facet& facet, double spacing, std::array<Load, 2>& sides) {
+void dropCoveredSide(const Shape& shape, const Facet& facet, double spacing, SurfaceLoads::Sides& sides) {
   const auto isCovered = [&](double direction) {
     const Point step = direction * spacing * facet.normal;
     return shape.firstHit(facet.center + 1e-3 * step, facet.center + 2.0 * step).has_value();
@@ -107,20 +67,27 @@ class WetSurface {
  public:
   /// The part of a body within `clip` that lies in the leaves of a level.
   void addBody(const FlowCase& flowCase, const Forest& forest, int level, int body, const BoundingBox& clip,
-               const SampleBins& bins) {
+               const SurfaceLoads& loads) {
     const Grid& coarsest = flowCase.domain.grid;
     const Grid grid = gridOfLevel(coarsest, level);
     const Shape& shape = *flowCase.problem.bodies.at(body).shape;
-    const TriangleMesh whole = shape.triangles(clip, grid.spacing);
-    std::vector<std::array<std::int32_t, 2>> copies(whole.vertices.size(), {-1, -1});
-    for (const Triangle& triangle : whole.triangles) {
+    TriangleMesh whole = shape.triangles(clip, grid.spacing);
+    std::erase_if(whole.triangles, [&](const Triangle& triangle) {
       const Facet facet(whole, triangle);
-      if (!facet.canBeWet(grid) || detail::leafAt(forest.trees(), coarsest, facet.center).level != level) continue;
-      std::array<Load, 2> sides = bins.loadsOn(facet, body);
+      return !facet.canBeWet(grid) || detail::leafAt(forest.trees(), coarsest, facet.center).level != level;
+    });
+    std::vector<std::array<std::int32_t, 2>> copies(whole.vertices.size(), {-1, -1});
+    constexpr std::size_t batch = 1 << 14;
+    std::vector<SurfaceLoads::Sides> answers;
+    for (std::size_t index = 0; index < whole.triangles.size(); ++index) {
+      if (index % batch == 0) answers = loads.ask(questionsOn(whole, index, batch, body));
+      const Triangle& triangle = whole.triangles[index];
+      const Facet facet(whole, triangle);
+      SurfaceLoads::Sides& sides = answers[index % batch];
       dropCoveredSide(shape, facet, grid.spacing, sides);
       const double lift = sides[0].weight > 0 && sides[1].weight > 0 ? 0.01 * grid.spacing : 0;
       for (int side = 0; side < 2; ++side) {
-        const Load& load = sides.at(side);
+        const SurfaceLoad& load = sides.at(side);
         if (load.weight == 0) continue;
         Triangle& wet = mesh_.triangles.emplace_back(triangle);
         if (side == 1) std::swap(wet[1], wet[2]);
@@ -137,7 +104,7 @@ class WetSurface {
   void write(const std::filesystem::path& file) const {
     std::array arrays{SurfaceArray{.name = "pressure"}, SurfaceArray{.name = "wall_shear_stress", .components = 3},
                       SurfaceArray{.name = "body", .values = bodies_}};
-    for (const Load& load : loads_) {
+    for (const SurfaceLoad& load : loads_) {
       arrays[0].values.push_back(load.pressure / load.weight);
       for (int axis = 0; axis < 3; ++axis) arrays[1].values.push_back(load.shearStress[axis] / load.weight);
     }
@@ -153,7 +120,7 @@ class WetSurface {
   }
 
   TriangleMesh mesh_;
-  std::vector<Load> loads_;  ///< For each vertex, as is `bodies_`.
+  std::vector<SurfaceLoad> loads_;  ///< For each vertex, as is `bodies_`.
   std::vector<double> bodies_;
 };
 
@@ -170,6 +137,8 @@ std::vector<BoundingBox> clipsOf(const FlowCase& flowCase, const Forest& forest,
     const BoundingBox around{sample.position - reach, sample.position + reach};
     clips.at(sample.body) = detail::joined(clips.at(sample.body), detail::intersection(around, grid.bounds()));
   }
+  forest.communicator().allReduce(std::span(clips),
+                                  [](const BoundingBox& a, const BoundingBox& b) { return detail::joined(a, b); });
   return clips;
 }
 
@@ -177,15 +146,21 @@ std::vector<BoundingBox> clipsOf(const FlowCase& flowCase, const Forest& forest,
 
 void writeSurfaceLoads(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,
                        std::span<const SurfaceSample> samples) {
+  const Communicator& ranks = forest.communicator();
   WetSurface surface;
   for (int level = 0; level < forest.levels(); ++level) {
-    const SampleBins bins(gridOfLevel(flowCase.domain.grid, level), samples);
+    const SurfaceLoads loads(gridOfLevel(flowCase.domain.grid, level), samples, ranks);
     const std::vector<BoundingBox> clips = clipsOf(flowCase, forest, level, samples);
-    for (int body = 0; body < std::ssize(clips); ++body) {
-      if (!detail::isEmpty(clips[body])) surface.addBody(flowCase, forest, level, body, clips[body], bins);
+    if (ranks.rank() > 0) {
+      loads.serve();
+      continue;
     }
+    for (int body = 0; body < std::ssize(clips); ++body) {
+      if (!detail::isEmpty(clips[body])) surface.addBody(flowCase, forest, level, body, clips[body], loads);
+    }
+    loads.dismiss();
   }
-  surface.write(file);
+  if (ranks.rank() == 0) surface.write(file);
 }
 
 double surfaceOutputBytes(const FlowCase& flowCase) {
