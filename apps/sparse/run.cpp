@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iostream>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "batch_coder.hpp"
-#include "coppice/app/run/checkpoint_clock.hpp"
-#include "coppice/app/run/phase_times.hpp"
-#include "coppice/app/run/progress.hpp"
+#include "coppice/app/run/run_driver.hpp"
 #include "coppice/comm/detail/fail_together.hpp"
 #include "coppice/core/error.hpp"
-#include "coppice/forest/detail/balance.hpp"
 #include "dictionary_file.hpp"
 #include "history.hpp"
 #include "image_results.hpp"
@@ -24,7 +22,6 @@ namespace coppice::coding {
 namespace {
 
 using detail::Phase;
-using detail::Progress;
 using detail::Value;
 
 double neuronsOf(const Job& job, const RasterSize& size, std::int64_t images) {
@@ -36,153 +33,162 @@ std::int64_t stepsBehind(const Job& job, const Position& position) {
   return (position.batch * job.method.repeat + position.showing) * job.method.steps + position.stepsOfShowing;
 }
 
-Progress progressFor(const detail::Invocation& invocation, const Job& job, const Position& position) {
-  double neurons = 0;
-  for (const auto& [size, count] : job.series) neurons += neuronsOf(job, size, count);
-  const bool shown = invocation.world.rank() == 0 && !invocation.options.quiet;
-  return {std::cout, shown ? Progress::styleOfStandardOutput() : Progress::Style::none, std::llround(job.stepCount()),
-          neurons / static_cast<double>(job.batchCount()), stepsBehind(job, position)};
-}
-
-class Run {
+/// Its step is a stretch of the coder's steps. Between two of them it stands within a showing, where a checkpoint may
+/// be.
+class Coding final : public NumericalMethod, public detail::RunHooks {
  public:
-  Run(const detail::Invocation& invocation, const Job& job, RunState state)
-      : invocation_(invocation),
-        job_(job),
-        state_(std::move(state)),
-        coder_(invocation, job),
-        folder_(invocation, ownResults()),
-        history_(invocation, folder_, state_),
-        results_(invocation, job, folder_, state_),
-        times_(invocation),
-        clock_(invocation, job.checkpoints),
-        restored_(invocation.restart != nullptr) {}
+  Coding(const detail::Invocation& invocation, const Job& job, RunState state)
+      : invocation_(invocation), job_(job), state_(std::move(state)), coder_(invocation, job) {}
 
-  void execute() {
-    try {
-      Progress progress = progressFor(invocation_, job_, position_);
-      for (; position_.epoch < job_.epochs && codeEpoch(progress); ++position_.epoch) position_.firstImage = 0;
-    } catch (const DivergenceError& error) {
-      results_.finish();
-      writeSummary("diverged", Value::table({{"divergence_message", error.what()}}));
-      throw DivergenceError(fmt::format("diverged in batch {}: {}", position_.batch + 1, error.what()));
-    } catch (const MemoryError& error) {
-      // Once a run has started, its input is not to blame.
-      throw Error(error.what());
-    }
-    times_.during(Phase::output, [this] {
-      results_.finish();
+  const Forest& forest() const override { return coder_.forest(); }
+  void step() override {
+    runStretch();
+    moveOn();
+  }
+  void registerState(StateRegistry& state) override {
+    results_->settle();
+    state = coder_.state();
+    state_.registerState(state);
+    job_.catalogue.registerState(state);
+  }
+
+  void start(detail::RunDriver& run) override {
+    run_ = &run;
+    history_ = std::make_unique<History>(invocation_, run.folder(), state_);
+    results_ = std::make_unique<ImageResults>(invocation_, job_, run.folder(), state_);
+    const auto headway = [this] {
+      return detail::TimeLoop::Headway{position_.steps, stepsBehind(job_, position_), hasEnded()};
+    };
+    run.loop().followHeadway([this] { begin(); }, headway);
+  }
+  bool hasDivergedEverywhere() const override { return true; }
+  double cellUpdates(const detail::RunDriver& /*run*/) const override {
+    double neurons = 0;
+    for (const auto& [size, count] : job_.series) neurons += neuronsOf(job_, size, count);
+    return neurons / static_cast<double>(job_.batchCount());
+  }
+
+  void announceEnd(detail::RunDriver& /*run*/) override {
+    during(Phase::output, [this] {
+      results_->finish();
       saveDictionary(true);
     });
-    if (position_.epoch == job_.epochs) {
-      if (history_.activeShare() == 0) {
-        invocation_.log.warning("no neuron is active: lower the threshold, or take more steps");
-      }
-      writeSummary("finished", summary());
-      return report();
-    }
-    writeSummary("interrupted", Value::table({{"digest", coder_.digestAfter(state_.tally.digest)}}));
-    invocation_.log.info(
-        fmt::format("interrupted in batch {}; to go on, run again with --restart", position_.batch + 1));
+    if (hasEnded()) return report();
+    invocation_.log.info(fmt::format("interrupted in batch {}; to go on, run again with --restart", batchNumber()));
   }
+  Value results(detail::RunDriver& /*run*/, bool diverged) override {
+    Value entries = Value::table();
+    if (diverged) {
+      results_->finish();
+    } else {
+      entries = hasEnded() ? measures() : Value::table({{"digest", coder_.digestAfter(state_.tally.digest)}});
+    }
+    entries.set("steps", position_.steps);
+    entries.set("mlups", history_->mlups());
+    return entries;
+  }
+  void conclude(detail::RunDriver& run) override {
+    if (!hasEnded()) return;
+    invocation_.log.info("dictionary: " + run.folder().file("dictionary.png").string());
+    if (!job_.output.fields.empty()) invocation_.log.info("ParaView: " + run.folder().file("fields.pvd").string());
+  }
+
+  std::int64_t batchNumber() const { return position_.batch + 1; }
 
  private:
-  // These three return false if the run is to stop.
-  bool codeEpoch(Progress& progress) {
-    SampleStream stream(job_.catalogue, job_.preparation, position_.epoch);
-    const auto read = [this](const std::function<void()>& work) {
-      times_.during(Phase::setup, [&] { readOnFirstRank(invocation_, job_.catalogue.key(), work); });
-    };
-    read([&] { stream.skip(position_.firstImage); });
-    for (const std::int64_t images = job_.imageCount(); position_.firstImage < images;) {
-      Batch batch = state_.batch();
-      read([&] {
-        while (std::ssize(batch.samples) < batch.count) batch.samples.push_back(stream.next());
-      });
-      if (!codeBatch(batch, progress)) return false;
-      position_.firstImage += batch.count;
-      position_.showing = position_.stepsOfShowing = 0;
-      ++position_.batch;
-    }
-    return true;
-  }
+  bool hasEnded() const { return position_.epoch == job_.epochs; }
+  void during(Phase phase, const std::function<void()>& work) { run_->loop().times().during(phase, work); }
 
-  bool codeBatch(const Batch& batch, Progress& progress) {
-    const bool restored = std::exchange(restored_, false);
+  void begin() {
+    const bool restored = invocation_.restart != nullptr;
+    readBatch();
     if (!restored || state_.repeatsBatch) {
-      times_.during(Phase::setup, [&] { coder_.start(batch, state_.series()); });
-      history_.startBatch();
+      startBatch();
       // In place of the checkpoint that was set aside.
       if (restored) saveCheckpoint();
     }
-    while (runShowing(batch, progress)) {
-      if (position_.showing + 1 == job_.method.repeat) {
-        endBatch(batch);
-        return true;
+    moveOn();
+  }
+
+  /// To the next showing that has steps left, or to the end.
+  void moveOn() {
+    while (position_.stepsOfShowing >= job_.method.steps || coder_.coder().converged()) {
+      if (position_.showing + 1 < job_.method.repeat) {
+        coder_.coder().showAgain();
+        ++position_.showing;
+        position_.stepsOfShowing = 0;
+        continue;
       }
-      coder_.coder().showAgain();
-      ++position_.showing;
-      position_.stepsOfShowing = 0;
+      endBatch(batch_);
+      position_.showing = position_.stepsOfShowing = 0;
+      ++position_.batch;
+      position_.firstImage += batch_.count;
+      if (position_.firstImage >= job_.imageCount()) {
+        position_.firstImage = 0;
+        ++position_.epoch;
+        stream_.reset();
+      }
+      if (hasEnded()) return;
+      readBatch();
+      startBatch();
     }
-    return false;
+  }
+
+  void readBatch() {
+    const auto read = [this](const std::function<void()>& work) {
+      during(Phase::setup, [&] { readOnFirstRank(invocation_, job_.catalogue.key(), work); });
+    };
+    if (!stream_) {
+      stream_ = std::make_unique<SampleStream>(job_.catalogue, job_.preparation, position_.epoch);
+      read([this] { stream_->skip(position_.firstImage); });
+    }
+    batch_ = state_.batch();
+    read([this] {
+      while (std::ssize(batch_.samples) < batch_.count) batch_.samples.push_back(stream_->next());
+    });
+  }
+
+  void startBatch() {
+    during(Phase::setup, [this] { coder_.start(batch_, state_.series()); });
+    history_->startBatch();
   }
 
   /// A frame that falls on the batch's last step is left to `ImageResults::add`.
-  bool runShowing(const Batch& batch, Progress& progress) {
+  void runStretch() {
     sparse::Coder& coder = coder_.coder();
-    const double neurons = neuronsOf(job_, batch.size, batch.count);
-    const std::optional<std::int64_t> every = job_.output.reconstructionEverySteps;
-    while (position_.stepsOfShowing < job_.method.steps && !coder.converged()) {
-      if (clock_.confersAt(position_.steps) && clock_.confer(position_.steps, [this] { saveCheckpoint(); }))
-        return false;
-      std::int64_t steps = std::min(job_.method.steps - position_.stepsOfShowing, longestStretch(neurons));
-      if (every) {
-        const std::int64_t sinceFirst = position_.steps - position_.stepsBeforeBatch;
-        if (sinceFirst > 0 && sinceFirst % *every == 0) {
-          times_.during(Phase::output, [&] { results_.addReconstructions(batch, coder, position_.steps); });
-        }
-        steps = std::min(steps, *every - sinceFirst % *every);
+    const double neurons = neuronsOf(job_, batch_.size, batch_.count);
+    std::int64_t steps = std::min(job_.method.steps - position_.stepsOfShowing, longestStretch(neurons));
+    if (const std::optional<std::int64_t> every = job_.output.reconstructionEverySteps) {
+      const std::int64_t sinceFirst = position_.steps - position_.stepsBeforeBatch;
+      if (sinceFirst > 0 && sinceFirst % *every == 0) {
+        during(Phase::output, [&] { results_->addReconstructions(batch_, coder, position_.steps); });
       }
-      const detail::Stopwatch stopwatch;
-      std::vector<sparse::StepRecord> records;
-      times_.during(Phase::step, [&] { records = coder.run(static_cast<int>(steps)); });
-      times_.during(Phase::observe, [&] { history_.addSteps(records, stopwatch.seconds(), neurons); });
-      position_.stepsOfShowing += std::ssize(records);
-      progress.update(stepsBehind(job_, position_), sinceStart_.seconds());
+      steps = std::min(steps, *every - sinceFirst % *every);
     }
-    return true;
+    const detail::Stopwatch stopwatch;
+    const std::vector<sparse::StepRecord> records = coder.run(static_cast<int>(steps));
+    during(Phase::observe, [&] { history_->addSteps(records, stopwatch.seconds(), neurons); });
+    position_.stepsOfShowing += std::ssize(records);
   }
 
   void endBatch(const Batch& batch) {
     if (batch.last && job_.checkpoints.atEnd) saveCheckpoint();
-    history_.endBatch(batch, neuronsOf(job_, batch.size, batch.count));
-    times_.during(Phase::output, [&] { results_.add(batch, coder_.coder(), position_.steps); });
+    history_->endBatch(batch, neuronsOf(job_, batch.size, batch.count));
+    during(Phase::output, [&] { results_->add(batch, coder_.coder(), position_.steps); });
     if (job_.task == Task::learn) {
-      times_.during(Phase::step, [this] { coder_.coder().learn(); });
-      times_.during(Phase::output, [this] { saveDictionary(false); });
+      during(Phase::step, [this] { coder_.coder().learn(); });
+      during(Phase::output, [this] { saveDictionary(false); });
     }
     // Earlier epochs leave their mark in the dictionary.
     if (!batch.inLastEpoch) return;
-    times_.during(Phase::observe, [this] {
+    during(Phase::observe, [this] {
       digest_ = coder_.digestAfter(state_.tally.digest);
       state_.tally.digest.assign(digest_.begin(), digest_.end());
     });
   }
 
   void saveCheckpoint() {
-    times_.during(Phase::checkpoint, [this] {
-      results_.settle();
-      StateRegistry all = coder_.state();
-      state_.registerState(all);
-      job_.catalogue.registerState(all);
-      folder_.writeCheckpoint(job_.checkpoints, {.step = position_.steps}, std::move(all));
-    });
-  }
-
-  void writeSummary(const std::string& status, Value entries) const {
-    entries.set("imbalance", detail::balanceOf(coder_.forest()).imbalance);
-    times_.addTo(entries, history_.stepsMade());
-    folder_.writeSummary(status, position_.steps, history_.mlups(), entries);
+    during(Phase::checkpoint, [this] { run_->saveCheckpoint({.step = position_.steps}); });
   }
 
   /// About a second's steps, so that progress shows. No clock decides it, as all ranks must agree.
@@ -203,42 +209,40 @@ class Run {
     });
   }
 
-  Value summary() const {
+  Value measures() const {
     Value entries = Value::table({{"images", job_.imageCount()},
-                                  {"energy", history_.energy()},
-                                  {"active_share", history_.activeShare()},
-                                  {"psnr", results_.psnr()}});
-    if (job_.preparation.noise) entries.set("input_psnr", results_.inputPsnr());
-    entries.set("ms_per_iteration", history_.millisecondsPerStep());
+                                  {"energy", history_->energy()},
+                                  {"active_share", history_->activeShare()},
+                                  {"psnr", results_->psnr()}});
+    if (job_.preparation.noise) entries.set("input_psnr", results_->inputPsnr());
+    entries.set("ms_per_iteration", history_->millisecondsPerStep());
     entries.set("digest", digest_);
     return entries;
   }
 
   void report() const {
     const Log& log = invocation_.log;
-    log.info(fmt::format("finished after {} in {:.3g} s, {:.3g} ms each", detail::counted(history_.stepsMade(), "step"),
-                         sinceStart_.seconds(), history_.millisecondsPerStep()));
+    if (history_->activeShare() == 0) log.warning("no neuron is active: lower the threshold, or take more steps");
+    log.info(fmt::format("finished after {} in {:.3g} s, {:.3g} ms each",
+                         detail::counted(history_->stepsMade(), "step"), sinceStart_.seconds(),
+                         history_->millisecondsPerStep()));
     log.info(fmt::format(
-        "energy {:.6g}, {:.3g}% of the neurons active, PSNR {:.2f} dB{}", history_.energy(),
-        100 * history_.activeShare(), results_.psnr(),
-        job_.preparation.noise ? fmt::format(" from {:.2f} dB", results_.inputPsnr()) : " against the input"));
-    log.info("summary: " + folder_.file("summary.json").string());
-    log.info("dictionary: " + folder_.file("dictionary.png").string());
-    if (!job_.output.fields.empty()) log.info("ParaView: " + folder_.file("fields.pvd").string());
+        "energy {:.6g}, {:.3g}% of the neurons active, PSNR {:.2f} dB{}", history_->energy(),
+        100 * history_->activeShare(), results_->psnr(),
+        job_.preparation.noise ? fmt::format(" from {:.2f} dB", results_->inputPsnr()) : " against the input"));
   }
 
   const detail::Invocation& invocation_;
   const Job& job_;
   RunState state_;
   Position& position_ = state_.position;
-  BatchCoder coder_;  ///< Before the folder, which a refused checkpoint must leave as it is.
-  detail::ResultFolder folder_;
-  History history_;
-  ImageResults results_;
-  detail::PhaseTimes times_;
-  detail::CheckpointClock clock_;
+  BatchCoder coder_;
+  detail::RunDriver* run_ = nullptr;
+  std::unique_ptr<History> history_;
+  std::unique_ptr<ImageResults> results_;
+  std::unique_ptr<SampleStream> stream_;  ///< Of the present epoch.
+  Batch batch_;
   detail::Stopwatch sinceStart_;
-  bool restored_;  ///< The coder holds the checkpoint's batch.
   std::string digest_;
   double savedAt_ = 0;
 };
@@ -246,7 +250,17 @@ class Run {
 }  // namespace
 
 void run(const detail::Invocation& invocation, const Job& job, const RunState& state) {
-  Run(invocation, job, state).execute();
+  detail::RunPlan plan{
+      .steps = std::llround(job.stepCount()), .checkpoints = job.checkpoints, .ownResults = ownResults()};
+  plan.checkpoints.atEnd = false;  // That one stands within the last batch.
+  // The results' files are closed before the folder records them.
+  std::optional<detail::RunDriver> driver;
+  Coding coding(invocation, job, state);
+  try {
+    driver.emplace(invocation, std::move(plan), coding, coding).run();
+  } catch (const DivergenceError& error) {
+    throw DivergenceError(fmt::format("diverged in batch {}: {}", coding.batchNumber(), error.what()));
+  }
 }
 
 }  // namespace coppice::coding

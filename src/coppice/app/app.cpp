@@ -39,13 +39,14 @@ detail::Setting loadScenario(const detail::CommandLine& options, const Communica
 struct App::State {
   /// Made on first use, as an app may read its domain by itself, or have none.
   detail::FieldSet& fields(const detail::Invocation& invocation) {
-    return fieldSet ? *fieldSet : fieldSet.emplace(invocation);
+    return fieldSet ? *fieldSet : fieldSet.emplace(invocation, residents);
   }
 
   void requireNotStarted(const char* member) const {
     if (started) throw UsageError(fmt::format("App::{} cannot be called once App::run has started", member));
   }
 
+  detail::Residents residents;
   std::optional<detail::FieldSet> fieldSet;
   detail::AppReadings readings;
   detail::Clock clock;
@@ -134,21 +135,21 @@ void App::addSummaryEntry(const std::string& name, std::function<double()> value
 
 void App::addState(const std::string& name, std::span<double> numbers) {
   state_->requireNotStarted("addState");
-  auto& state = state_->readings.state;
-  if (name.find('/') != std::string::npos ||
-      std::ranges::any_of(state, [&](const auto& entry) { return entry.first == name; })) {
-    throw UsageError(fmt::format(R"(App::addState needs a new name without a slash, not "{}")", name));
-  }
-  state.emplace_back(name, numbers);
+  state_->readings.addState(name, numbers);
 }
 
 void App::run(const std::function<void()>& step) {
   state_->requireNotStarted("run");
   state_->started = true;
-  detail::FieldSet& fields = state_->fields(*invocation_);
-  const detail::RunPlan plan = detail::planRun(*invocation_, fields, state_->readings, state_->clock);
-  if (invocation_->options.check) throw LeftEarly{};
-  if (!detail::runFields(*invocation_, plan, fields, state_->readings, state_->clock, step)) throw LeftEarly{};
+  if (!detail::runFields(*invocation_, state_->fields(*invocation_), state_->readings, state_->clock, step))
+    throw LeftEarly{};
+}
+
+void App::run(NumericalMethod& method) {
+  state_->requireNotStarted("run");
+  state_->started = true;
+  if (!detail::runMethod(*invocation_, state_->fields(*invocation_), state_->readings, state_->clock, method))
+    throw LeftEarly{};
 }
 
 int runApp(int argc, const char* const* argv, const std::function<void(App&)>& body) {

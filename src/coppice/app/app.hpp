@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "coppice/app/numerical_method.hpp"
 #include "coppice/app/scenario.hpp"
 #include "coppice/comm/communicator.hpp"
 #include "coppice/core/grid.hpp"
@@ -92,7 +93,10 @@ class App {
   /// Refuses any key that the app has not read by now, calls `step` as often as [run] says, and writes the results.
   /// A value that is not finite is a DivergenceError. Under `--check` it describes the run and ends the app.
   /// `--restart` replaces the fields and the time before the first step, and an interruption ends the app too.
+  /// Each `lbm::Flow` that exists by now is part of the checkpoints too.
   void run(const std::function<void()>& step);
+  /// The same for a method that has its own fields, in place of those from `addField`.
+  void run(NumericalMethod& method);
 
  private:
   friend const detail::Invocation& detail::invocationOf(const App& app);

@@ -107,6 +107,13 @@ void StateRegistry::add(detail::ListedData data, Role role) {
   listedData_.push_back(std::move(data));
 }
 
+void StateRegistry::addPart(std::string prefix, StateRegistry part) {
+  claim(prefix, Role::record);
+  part.prefix_ = std::move(prefix);
+  afterRestore_.insert(afterRestore_.end(), part.afterRestore_.begin(), part.afterRestore_.end());
+  parts_.push_back(std::move(part));
+}
+
 std::string StateRegistry::digest() const {
   Digest digest;
   for (const CellData& data : cellData_) {

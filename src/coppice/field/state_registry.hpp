@@ -48,6 +48,9 @@ class StateRegistry {
   }
   /// Any count of them.
   void addNumbers(std::string name, std::vector<double>& numbers, Role role = Role::simulation);
+  /// State on a forest of its own, on the same ranks. Checkpoints hold it with `prefix` before its names, and it is no
+  /// part of the digest.
+  void addPart(std::string prefix, StateRegistry part);
   /// All ranks call these in the order in which they were added, so they may communicate.
   void afterRestore(std::function<void()> action) { afterRestore_.push_back(std::move(action)); }
 
@@ -55,6 +58,9 @@ class StateRegistry {
   const std::vector<CellData>& cellData() const { return cellData_; }
   const std::vector<Values>& values() const { return values_; }
   const std::vector<detail::ListedData>& listedData() const { return listedData_; }
+  const std::vector<StateRegistry>& parts() const { return parts_; }
+  /// Of a part.
+  const std::string& prefix() const { return prefix_; }
   bool isRecord(const std::string& name) const { return records_.contains(name); }
   const std::vector<std::function<void()>>& actionsAfterRestore() const { return afterRestore_; }
 
@@ -69,6 +75,8 @@ class StateRegistry {
   std::vector<CellData> cellData_;
   std::vector<Values> values_;
   std::vector<detail::ListedData> listedData_;
+  std::vector<StateRegistry> parts_;
+  std::string prefix_;
   std::set<std::string> names_;
   std::set<std::string> records_;
   std::vector<std::function<void()>> afterRestore_;

@@ -60,21 +60,23 @@ FieldViews::FieldViews(const Invocation& invocation, const ResultFolder& folder,
   }
 }
 
-void FieldViews::observe(TimeLoop& loop) {
+std::vector<FieldViews::Writer> FieldViews::writers() {
+  std::vector<Writer> all;
   for (Series& series : series_) {
-    loop.observe(series.schedule, [this, &series](std::int64_t step) { write(series, step); }, Phase::output);
+    all.push_back({series.schedule, [this, &series](std::int64_t step) { write(series, step); }});
   }
   for (Frames& frames : pictures_) {
     const auto drawNext = [this, &frames](std::int64_t step) {
       draw(frames, step, frames.folder.next(frames.settings->schedule.isDue(step)));
     };
-    loop.observe(frames.settings->schedule, drawNext, Phase::output);
+    all.push_back({frames.settings->schedule, drawNext});
   }
+  return all;
 }
 
-void FieldViews::redrawLast(const TimeLoop& loop) {
-  if (!startsAtEnd_ || loop.stepsMade() > 0 || loop.ending() == TimeLoop::Ending::interrupted) return;
-  for (Frames& frames : pictures_) draw(frames, loop.stepsDone(), frames.folder.last());
+void FieldViews::redrawLast(std::int64_t step) {
+  if (!startsAtEnd_) return;
+  for (Frames& frames : pictures_) draw(frames, step, frames.folder.last());
 }
 
 void FieldViews::write(Series& series, std::int64_t step) const {

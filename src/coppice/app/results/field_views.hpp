@@ -38,14 +38,21 @@ struct FieldSource {
 /// All of it but `announce` is collective.
 class FieldViews {
  public:
+  struct Writer {
+    Schedule schedule;
+    std::function<void(std::int64_t step)> write;
+  };
+
   /// `settings` must outlive it.
   FieldViews(const Invocation& invocation, const ResultFolder& folder, const OutputSettings& output,
              const ViewSettings& settings, FieldSource source);
 
   const FieldSource& source() const { return source_; }
-  void observe(TimeLoop& loop);
-  /// After the loop. A restart that ends where its run had ended draws the last frames again, as the keys now are.
-  void redrawLast(const TimeLoop& loop);
+  /// One for each series and each picture.
+  std::vector<Writer> writers();
+  /// After a run with no steps. A restart that ends where its run had ended draws the last frames again, as the keys
+  /// now are.
+  void redrawLast(std::int64_t step);
   /// As for a `ParaViewSeries`.
   void poll();
   void finish();

@@ -194,13 +194,6 @@ CsvFile& ResultFolder::probeTable(const std::string& name, Words columns) {
   return table(name, columns);
 }
 
-void ResultFolder::writeSummary(const std::string& status, const TimeLoop& loop, double imbalance,
-                                Value results) const {
-  if (results.find("imbalance") == nullptr) results.set("imbalance", imbalance);
-  loop.times().addTo(results, loop.stepsMade());
-  writeSummary(status, loop.stepsDone(), loop.mlups(), results);
-}
-
 void ResultFolder::writeSummary(const std::string& status, std::int64_t steps, double mlups,
                                 const Value& results) const {
   Value summary = Value::table({{"status", status},
@@ -215,17 +208,6 @@ void ResultFolder::writeSummary(const std::string& status, std::int64_t steps, d
   summary.set("warnings", Value::list({warnings.begin(), warnings.end()}));
   for (std::size_t i = 0; i < results.items.size(); ++i) summary.set(results.keys[i], results.items[i]);
   if (invocation_->world.rank() == 0) writeWholeFile(file("summary.json"), toJson(summary));
-}
-
-void ResultFolder::announceEnd(const TimeLoop& loop) const {
-  invocation_->log.info(fmt::format("{} after {} in {:.3g} s, {:.1f} MLUPS", loop.status(),
-                                    counted(loop.stepsMade(), "step"), loop.seconds(), loop.mlups()));
-  if (loop.ending() == TimeLoop::Ending::interrupted) invocation_->log.info("to go on, run again with --restart");
-}
-
-void ResultFolder::announceFiles() const {
-  invocation_->log.info("summary: " + file("summary.json").string());
-  invocation_->log.info("picture: " + file("preview.png").string());
 }
 
 }  // namespace coppice::detail

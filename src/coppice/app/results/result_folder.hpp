@@ -11,7 +11,7 @@
 #include "coppice/app/platform/stop_signals.hpp"
 #include "coppice/app/results/probe.hpp"
 #include "coppice/app/run/invocation.hpp"
-#include "coppice/app/run/time_loop.hpp"
+#include "coppice/app/scenario/checkpoint_settings.hpp"
 #include "coppice/app/scenario/input_contents.hpp"
 #include "coppice/app/scenario/value.hpp"
 #include "coppice/field/state_registry.hpp"
@@ -49,14 +49,8 @@ class ResultFolder {
   /// Starts a probe's file, with `columns` after the time and the position, for the rows of `Probe::sample`.
   CsvFile& probeTable(const std::string& name, Words columns);
 
-  /// Writes summary.json: what every app reports, and then the entries of `results`. Collective.
-  void writeSummary(const std::string& status, const TimeLoop& loop, double imbalance, Value results) const;
-  /// Without the timing, and so not collective.
+  /// Writes summary.json: what every app reports, and then the entries of `results`. Not collective.
   void writeSummary(const std::string& status, std::int64_t steps, double mlups, const Value& results) const;
-
-  /// The first of the lines that a run ends with, and those that name the summary and the preview.
-  void announceEnd(const TimeLoop& loop) const;
-  void announceFiles() const;
 
  private:
   void lock();

@@ -4,6 +4,7 @@
 #include <string>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
 #include "coppice/field/forest_field.hpp"
 
@@ -24,11 +25,13 @@ struct AppField {
         },
         values);
   }
-
-  /// The field's name, and the component's number if there are several.
-  std::string nameOf(int component) const {
-    return data.components == 1 ? data.name : data.name + "_" + std::to_string(component);
-  }
 };
+
+/// The field's name, with each component's number if there are several.
+inline std::vector<std::string> componentNames(const std::string& field, int components) {
+  std::vector<std::string> names(components, field);
+  for (int f = 0; f < components && components > 1; ++f) names[f] += "_" + std::to_string(f);
+  return names;
+}
 
 }  // namespace coppice::detail

@@ -22,7 +22,7 @@ FieldAdapter::FieldAdapter(const Invocation& invocation, FieldSet& fields)
   for (const RefineCriterion& criterion : fields.refinement().criteria) {
     if (criterion.kind != RefineCriterion::Kind::gradient) continue;
     bool isReal = false;
-    for (const AppField& field : fields.fields()) {
+    for (const AppField& field : fields.list().fields()) {
       field.ifReal([&](const auto& /*values*/) { isReal = isReal || field.data.name == criterion.field; });
     }
     if (isReal) continue;
@@ -34,7 +34,7 @@ FieldAdapter::FieldAdapter(const Invocation& invocation, FieldSet& fields)
 void FieldAdapter::settle() {
   if (!fields_->refinement().adapts()) return;
   std::vector<const AppField*> untouched;
-  for (const AppField& field : fields_->fields()) {
+  for (const AppField& field : fields_->list().fields()) {
     if (digestOf(field) == field.initialDigest) untouched.push_back(&field);
   }
   // A round adds one level. The finer values may show more to split, and for ever so if a block flickers.
@@ -45,17 +45,12 @@ void FieldAdapter::settle() {
   }
 }
 
-bool FieldAdapter::isDue(std::int64_t step) const {
-  const RefineSettings& settings = fields_->refinement();
-  return settings.adapts() && step > 0 && step % settings.everySteps == 0;
-}
-
 std::vector<double> FieldAdapter::scoresOf(const RefineCriterion& criterion, double time) const {
   const Grid& grid = fields_->domain().grid;
   const Forest& forest = fields_->forest();
   BlockScores scores(forest.localBlockCount());
   if (criterion.kind == RefineCriterion::Kind::gradient) {
-    fields_->named(criterion.field).ifReal([&](const auto& values) {
+    fields_->list().named(criterion.field).ifReal([&](const auto& values) {
       scores = gradientScores(values, criterion.threshold, grid.spacing);
     });
     return scores;

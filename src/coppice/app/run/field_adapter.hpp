@@ -16,8 +16,6 @@ class FieldAdapter {
   /// Adapts until the forest suits the first state. The scenario's initial values are taken anew on the finer cells,
   /// unless the app has changed them.
   void settle();
-  /// At the start of a step.
-  bool isDue(std::int64_t step) const;
   /// True if the forest has changed.
   bool adapt(std::int64_t step, double time);
 

@@ -1,236 +1,113 @@
 #include "coppice/app/run/field_run.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <optional>
-#include <set>
 #include <utility>
 
-#include "coppice/app/results/field_views.hpp"
-#include "coppice/app/results/grid_record.hpp"
-#include "coppice/app/results/result_folder.hpp"
 #include "coppice/app/run/divergence.hpp"
+#include "coppice/app/run/field_adapter.hpp"
 #include "coppice/app/run/field_watch.hpp"
+#include "coppice/app/run/resident_states.hpp"
 #include "coppice/app/run/restart.hpp"
 #include "coppice/app/run/run_description.hpp"
-#include "coppice/field/state_registry.hpp"
-#include "coppice/forest/detail/balance.hpp"
-#include "coppice/halo/faces.hpp"
-#include "coppice/io/preview.hpp"
+#include "coppice/app/run/run_driver.hpp"
 
 namespace coppice::detail {
 namespace {
 
-Words withNamesOf(const std::vector<AppReadings::Reading>& readings, Words names) {
-  for (const AppReadings::Reading& reading : readings) names.push_back(reading.name);
-  return names;
-}
-
-Words historyColumns(const FieldSet& fields, const AppReadings& readings) {
-  Words names = FieldWatch::columns(fields);
-  names.insert(names.begin(), {"step", "time"});
-  return withNamesOf(readings.history, names);
-}
-
-void requireDistinct(const Words& names, const char* file) {
-  std::set<std::string> seen;
-  for (const std::string& name : names) {
-    if (!seen.insert(name).second) throw UsageError(fmt::format("{} would hold {} twice", file, inQuotes(name)));
-  }
-}
-
-StateRegistry stateOf(const Forest& forest, const FieldSet& fields, const AppReadings& readings) {
-  StateRegistry state(forest);
-  for (const AppField& field : fields.fields()) state.add(field.data);
-  for (const auto& entry : readings.state) {
-    const std::span<double> numbers = entry.second;
-    state.add(
-        "app_" + entry.first, [numbers] { return std::vector(numbers.begin(), numbers.end()); },
-        [numbers, name = entry.first](std::span<const double> stored) {
-          if (stored.size() != numbers.size())
-            throw InputError("does not match this run in the size of " + inQuotes(name));
-          std::ranges::copy(stored, numbers.begin());
-        });
-  }
-  return state;
-}
-
-ViewOffer viewOffer(const FieldSet& fields) {
-  ViewOffer offer{.byDefault = fields.names()};
-  for (const AppField& field : fields.fields()) offer.fields.push_back({field.data.name, field.data.components});
-  return offer;
-}
-
-void setClock(Clock& clock, std::int64_t step, const FieldSet& fields) {
-  clock.step = step;
-  for (const AppField& field : fields.fields()) {
-    field.ifReal([&](auto& values) { setFaceTime(values, clock.time()); });
-  }
-}
-
-class FieldRun {
+/// An app's fields, and its step.
+class FieldMethod final : public NumericalMethod, public RunHooks {
  public:
-  FieldRun(const Invocation& invocation, const RunPlan& plan, FieldSet& fields, const AppReadings& readings,
-           Clock& clock)
-      : log_(invocation.log),
-        plan_(plan),
-        fields_(fields),
-        grid_(fields.domain().grid),
-        readings_(readings),
+  FieldMethod(const Invocation& invocation, FieldSet& fields, Clock& clock, std::function<void()> step)
+      : fields_(fields),
+        list_(fields.list()),
         clock_(clock),
-        watch_(fields, clock, invocation.resources.device),
-        folder_(invocation),
-        history_(folder_.table("history.csv", historyColumns(fields, readings))),
-        views_(invocation, folder_, plan.output, plan.views, source()),
-        loop_(invocation, plan.steps, static_cast<double>(leafCellCount(forest()))) {
-    scheduleOutput();
-    scheduleProbes();
-    loop_.saveWith(plan.checkpoints, [this](const RunPosition& position) {
-      prepareReading();
-      views_.finish();
-      const StateRegistry state = views_.withFrames(stateOf(forest(), fields_, readings_));
-      folder_.writeCheckpoint(plan_.checkpoints, position, withGridRecord(state, grid_, clock_.timeStep()));
-    });
+        step_(std::move(step)),
+        watch_(list_, fields.domain(), clock, invocation.resources.device),
+        residents_(invocation, fields.residents()) {
+    fields.reserveAtLeast(residents_.bytesPerCell());
+    if (fields.refinement().refines()) adapter_.emplace(invocation, fields);
   }
 
-  bool run(const std::function<void()>& step) {
-    try {
-      loop_.run([&] {
-        // After this state's checkpoint, so that a restart does the same.
-        if (plan_.adapter && plan_.adapter->isDue(clock_.step)) {
-          loop_.times().during(Phase::regrid, [this] { plan_.adapter->adapt(clock_.step, clock_.time()); });
-          loop_.setCells(static_cast<double>(leafCellCount(forest())));
-        }
-        step();
-        setClock(clock_, clock_.step + 1, fields_);
-      });
-    } catch (const DivergenceError& error) {
-      if (watch_.divergedCell()) {
-        finish("diverged", &error);
-      } else {
-        // The app's own, which other ranks may not have thrown, so nothing collective can follow.
-        folder_.writeSummary("diverged", loop_.stepsDone(), loop_.mlups(), extent(&error));
-      }
-      throw;
-    }
-    loop_.times().during(Phase::output, [this] { writePictures(); });
-    finish(loop_.status());
-    folder_.announceEnd(loop_);
-    folder_.announceFiles();
-    views_.announce(log_);
-    return loop_.ending() != TimeLoop::Ending::interrupted;
+  const Forest& forest() const override { return fields_.forest(); }
+  void step() override {
+    step_();
+    residents_.settle();
+    setClock(clock_.step + 1);
   }
-
- private:
-  const Forest& forest() const { return fields_.forest(); }
-  const CellData& dataOf(const std::string& name) const { return fields_.named(name).data; }
-
-  void restrictLevels() {
-    if (std::exchange(restrictedStep_, clock_.step) != clock_.step) fields_.restrictLevels();
+  std::int64_t adaptsEvery() const override {
+    return fields_.refinement().adapts() ? fields_.refinement().everySteps : 0;
   }
+  void adapt() override { adapter_.value().adapt(clock_.step, clock_.time()); }
 
-  void prepareReading() {
+  void registerState(StateRegistry& state) override {
+    list_.registerState(state);
+    residents_.registerState(state);
+  }
+  void prepareReading() override {
     watch_.check();
     restrictLevels();
   }
+  Names fieldNames() const override { return list_.names(); }
+  CellData field(const std::string& name) override { return list_.named(name).data; }
+  Names historyColumns() const override { return FieldWatch::columns(list_); }
+  std::vector<double> historyRow() override { return watch_.check(); }
 
-  FieldSource source() {
-    return {.grid = grid_,
-            .names = fields_.names(),
-            .refines = fields_.refinement().refines(),
-            .forest = [this]() -> const Forest& { return forest(); },
-            .prepare = [this] { prepareReading(); },
-            .field = [this](const std::string& name) { return dataOf(name); },
-            .timeAt = [this](std::int64_t step) { return static_cast<double>(step) * clock_.timeStep(); },
-            .hasTime = clock_.givenTimeStep.has_value()};
-  }
-
-  void scheduleOutput() {
-    // It comes first, and so sees the first and the last state before anything is written of them.
-    loop_.observe(Schedule::every(TimeLoop::pollSteps), [this](std::int64_t) {
-      watch_.check();
-      views_.poll();
-    });
-    loop_.observe(plan_.output.historySchedule, [this](std::int64_t step) {
-      CsvFile::Row row = watch_.check();
-      row.insert(row.begin(), {static_cast<double>(step), clock_.time()});
-      for (const AppReadings::Reading& reading : readings_.history) row.push_back(reading.value());
-      history_.append({row});
-    });
-    views_.observe(loop_);
-  }
-
-  void scheduleProbes() {
-    Words columns;
-    std::vector<CellData> all;
-    for (const AppField& field : fields_.fields()) {
-      all.push_back(field.data);
-      for (int f = 0; f < field.data.components; ++f) columns.push_back(field.nameOf(f));
-    }
-    for (const ProbeSettings& settings : plan_.probes) {
-      CsvFile& table = folder_.probeTable(settings.fileName, columns);
-      const auto probe = std::make_shared<Probe>(forest(), grid_, settings.points, std::nullopt);
-      loop_.observe(settings.schedule, [this, &table, probe, all](std::int64_t) {
-        prepareReading();
-        if (!probe->isOn(forest())) probe->follow(forest(), std::nullopt);
-        table.append(probe->sample(clock_.time(), all));
-      });
-    }
-  }
-
-  void writePictures() {
-    views_.redrawLast(loop_);
+  void poll(RunDriver& /*run*/) override { watch_.check(); }
+  bool hasDivergedEverywhere() const override { return watch_.divergedCell().has_value(); }
+  Value results(RunDriver& run, bool diverged) override {
     restrictLevels();
-    const Words& written = plan_.output.fields;
-    const CellData& shown = written.empty() ? fields_.fields().front().data : dataOf(written.front());
-    writePreview(folder_.file("preview.png"), forest(), grid_, shown,
-                 {.title = shown.name + " at " + views_.source().when(clock_.step),
-                  .normalAxis = fields_.domain().viewingAxis()});
-  }
-
-  Value extent(const DivergenceError* error) const {
-    Value entries = Value::table(
-        {{"time", clock_.time()}, {"cells", leafCellCount(forest())}, {"grid", gridSummary(grid_, clock_.timeStep())}});
-    if (error != nullptr) entries.set("divergence_message", error->what());
+    Value entries = RunHooks::results(run, diverged);
+    if (adapter_) entries.set("levels", summarizeLevels(fields_.domain(), fields_.levelUses()));
+    if (const std::optional<Cell>& cell = watch_.divergedCell()) {
+      entries.set("divergence", divergenceSummary(fields_.domain(), clock_.step, *cell));
+    }
     return entries;
   }
 
-  void finish(const std::string& status, const DivergenceError* error = nullptr) {
-    loop_.times().during(Phase::output, [this] { views_.finish(); });
-    restrictLevels();
-    Value results = extent(error);
-    if (plan_.adapter) results.set("levels", summarizeLevels(fields_.domain(), fields_.levelUses()));
-    results.set("digest", stateOf(forest(), fields_, readings_).digest());
-    if (const std::optional<Cell>& cell = watch_.divergedCell()) {
-      results.set("divergence", divergenceSummary(fields_.domain(), clock_.step, *cell));
-    }
-    for (const AppReadings::Reading& reading : readings_.summary) results.set(reading.name, reading.value());
-    folder_.writeSummary(status, loop_, balanceOf(forest()).imbalance, results);
+  /// Before the first step of a run that is no restart.
+  void settle() {
+    if (adapter_) adapter_->settle();
+    residents_.settle();
   }
 
-  const Log& log_;
-  const RunPlan& plan_;
+  void setClock(std::int64_t step) {
+    clock_.step = step;
+    list_.setTime(clock_.time());
+  }
+
+ private:
+  void restrictLevels() {
+    if (std::exchange(restrictedStep_, clock_.step) != clock_.step) list_.restrictLevels();
+  }
+
   FieldSet& fields_;
-  Grid grid_;
-  const AppReadings& readings_;
+  FieldList& list_;
   Clock& clock_;
+  std::function<void()> step_;
   FieldWatch watch_;
-  ResultFolder folder_;
-  CsvFile& history_;
-  FieldViews views_;
-  TimeLoop loop_;
+  ResidentStates residents_;
+  std::optional<FieldAdapter> adapter_;
   std::int64_t restrictedStep_ = -1;
 };
 
-}  // namespace
+/// Keeps the app's clock for a method of its own.
+class ClockHooks final : public RunHooks {
+ public:
+  explicit ClockHooks(Clock& clock) : clock_(clock) {}
 
-RunPlan planRun(const Invocation& invocation, FieldSet& fields, const AppReadings& readings, const Clock& clock) {
-  if (fields.fields().empty()) throw UsageError("App::run has nothing to show: call App::addField first");
-  requireDistinct(historyColumns(fields, readings), "history.csv");
-  requireDistinct(withNamesOf(readings.summary, {"status", "version", "device", "ranks", "threads", "setup_seconds",
-                                                 "steps", "mlups", "time", "cells", "digest", "divergence"}),
-                  "summary.json");
+  void start(RunDriver& run) override { run.loop().countIn(clock_.step); }
+
+ private:
+  Clock& clock_;
+};
+
+RunPlan readRunPlan(const Invocation& invocation, const FieldSet& fields, const AppReadings& readings,
+                    const Clock& clock, NumericalMethod& method) {
+  const Words names = method.fieldNames();
+  ViewOffer offer{.byDefault = names};
+  for (const std::string& name : names) offer.fields.push_back({name, method.field(name).components});
+  const bool refines = fields.refinement().refines();
+  readings.requireNewNames(method.historyColumns(), refines ? Words{"levels"} : Words{});
 
   const Setting& scenario = invocation.scenario;
   const Setting run = scenario["run"];
@@ -238,37 +115,67 @@ RunPlan planRun(const Invocation& invocation, FieldSet& fields, const AppReading
   const Setting probes = scenario["probe"];
   run.knowKeys({"time", "steps"});
   checkOutputKeys(output);
-  RunPlan plan{.checkpoints = readCheckpointSettings(scenario),
-               .probes = readProbes(probes, fields.domain(), clock.timeStep()),
-               .views = readViews(scenario, fields.domain(), viewOffer(fields), clock.timeStep())};
-  if (fields.refinement().refines()) {
-    requireDistinct(withNamesOf(readings.summary, {"levels"}), "summary.json");
-    plan.adapter = std::make_unique<FieldAdapter>(invocation, fields);
-  }
+  RunPlan plan{.domain = fields.domain(), .timeStep = clock.givenTimeStep, .readings = readings};
+  plan.refines = refines || method.forest().levels() > 1 || method.adaptsEvery() > 0;
+  plan.checkpoints = readCheckpointSettings(scenario);
+  plan.probes = readProbes(probes, fields.domain(), clock.timeStep());
+  plan.views = readViews(scenario, fields.domain(), offer, clock.timeStep());
   // Before the run's length, so that a slip in a key is not reported as something missing.
   scenario.refuseUnknownKeys();
   if (!clock.givenTimeStep && run.oneOf({"time", "steps"}).key() == "time") {
     run["time"].refuse(R"(needs a time step, and this app has none; give "run.steps")");
   }
   plan.steps = readStepCount(run, clock.timeStep());
-  plan.output =
-      readOutput(output, {.offered = fields.names(), .byDefault = fields.names()}, plan.steps, clock.timeStep());
+  plan.output = readOutput(output, {.offered = names, .byDefault = names}, plan.steps, clock.timeStep());
   if (invocation.restart) invocation.restart->requireContinuedBy(scenario, plan.checkpoints, plan.steps);
   ResultFolder::check(invocation);
-  if (plan.adapter && !invocation.restart && !invocation.options.check) plan.adapter->settle();
-  describeRun(invocation, fields.domain(), fields.layout(),
-              {.bytes = fields.bytes(), .steps = plan.steps, .timeStep = clock.timeStep()});
-  if (plan.adapter) describeLevels(invocation, fields.domain(), fields.refinement(), fields.levelUses());
   return plan;
 }
 
-bool runFields(const Invocation& invocation, const RunPlan& plan, FieldSet& fields, const AppReadings& readings,
-               Clock& clock, const std::function<void()>& step) {
+void describePlan(const Invocation& invocation, FieldSet& fields, const RunPlan& plan) {
+  describeRun(invocation, fields.domain(), fields.layout(),
+              {.bytes = fields.bytes(), .steps = plan.steps, .timeStep = plan.timeAt(1)});
+  if (!fields.refinement().refines()) return;
+  describeLevels(invocation, fields.domain(), fields.refinement(), fields.levelUses());
+}
+
+void restoreMethod(const Restart& restart, const AppReadings& readings, NumericalMethod& method) {
+  method.restoreForest(restart.splitRule());
+  StateRegistry state(method.forest());
+  method.registerState(state);
+  readings.registerState(state);
+  restart.restore(state);
+}
+
+}  // namespace
+
+bool runFields(const Invocation& invocation, FieldSet& fields, const AppReadings& readings, Clock& clock,
+               const std::function<void()>& step) {
+  if (fields.list().fields().empty()) throw UsageError("App::run has nothing to show: call App::addField first");
+  FieldMethod method(invocation, fields, clock, step);
+  RunPlan plan = readRunPlan(invocation, fields, readings, clock, method);
+  if (!invocation.restart && !invocation.options.check) method.settle();
+  describePlan(invocation, fields, plan);
+  if (invocation.options.check) return false;
   if (invocation.restart) {
-    invocation.restart->restore(stateOf(fields.forest(), fields, readings));
-    setClock(clock, invocation.restart->position().step, fields);
+    restoreMethod(*invocation.restart, readings, method);
+    method.setClock(invocation.restart->position().step);
   }
-  return FieldRun(invocation, plan, fields, readings, clock).run(step);
+  return RunDriver(invocation, std::move(plan), method, method).run();
+}
+
+bool runMethod(const Invocation& invocation, FieldSet& fields, const AppReadings& readings, Clock& clock,
+               NumericalMethod& method) {
+  if (!fields.list().fields().empty())
+    throw UsageError("a NumericalMethod has its own fields, and none from App::addField");
+  if (method.fieldNames().empty())
+    throw UsageError("App::run has nothing to show: NumericalMethod::fieldNames is empty");
+  RunPlan plan = readRunPlan(invocation, fields, readings, clock, method);
+  describePlan(invocation, fields, plan);
+  if (invocation.options.check) return false;
+  if (invocation.restart) restoreMethod(*invocation.restart, readings, method);
+  ClockHooks hooks(clock);
+  return RunDriver(invocation, std::move(plan), method, hooks).run();
 }
 
 }  // namespace coppice::detail

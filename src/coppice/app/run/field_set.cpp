@@ -1,36 +1,17 @@
 #include "coppice/app/run/field_set.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cctype>
 
 #include "coppice/app/platform/block_shape.hpp"
 #include "coppice/app/platform/memory_check.hpp"
 #include "coppice/app/run/restart.hpp"
-#include "coppice/app/scenario/field_settings.hpp"
-#include "coppice/field/state_registry.hpp"
 #include "coppice/forest/default_blocks.hpp"
-#include "coppice/transfer/regrid.hpp"
 
 namespace coppice::detail {
-namespace {
 
-/// Names become keys of the scenario, which `--set` must be able to reach, and columns of CSV files.
-void checkName(const std::string& name, const Words& taken) {
-  const auto isPlain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-  if (name.empty() || !std::ranges::all_of(name, isPlain)) {
-    throw UsageError(fmt::format("a field's name is made of letters, digits and \"_\", unlike {}", inQuotes(name)));
-  }
-  if (std::ranges::count(taken, lowerCase(name), lowerCase) > 0) {
-    throw UsageError(fmt::format("the app already has a field named {}", inQuotes(name)));
-  }
-}
-
-}  // namespace
-
-FieldSet::FieldSet(const Invocation& invocation)
+FieldSet::FieldSet(const Invocation& invocation, Residents& residents)
     : invocation_(&invocation),
+      residents_(&residents),
       domain_(readDomain(invocation.scenario["domain"], invocation.log)),
       blockCells_(componentMin(domain_.block.value_or(defaultBlockCells(domain_.grid.cells, invocation.world.size())),
                                domain_.grid.cells)) {}
@@ -73,14 +54,23 @@ const Forest& FieldSet::forest() {
   if (!invocation_->options.check) return layout();
   if (corner_) return *corner_;
   const Cell cells = componentMin(domain_.grid.cells, Cell{16, 16, 16});
-  return corner_.emplace(invocation_->world,
-                         ForestOptions{.cells = cells, .blockCells = cells, .periodic = domain_.periodic});
+  corner_.emplace(invocation_->world, ForestOptions{.cells = cells, .blockCells = cells, .periodic = domain_.periodic});
+  residents_->setStandIn(*corner_);
+  return *corner_;
 }
 
 void FieldSet::reserve(double bytesPerCell) {
   bytesPerCell_ += bytesPerCell;
   if (layout().levels() > 1) return requireRefinedBytesFit(*invocation_, bytes());
   requireBytesFit(*invocation_, domain_, bytes());
+}
+
+void FieldSet::reserveAtLeast(double bytesPerCell) {
+  const double lacking = fieldBytesPerCell_ + bytesPerCell - bytesPerCell_;
+  if (lacking <= 0) return;
+  // In a run it has been allocated by now, and the free memory shows that.
+  if (invocation_->options.check) return reserve(lacking);
+  bytesPerCell_ += lacking;
 }
 
 double FieldSet::bytesOfBlock() const {
@@ -110,54 +100,20 @@ std::vector<LevelUse> FieldSet::levelUses() {
 }
 
 void FieldSet::moveTo(const Forest& forest) {
-  for (const AppField& field : fields_) {
-    std::visit([&](const auto& values) { coppice::regrid(values, forest); }, field.values);
-  }
+  list_.moveTo(forest);
   *layout_ = forest;
 }
 
-void FieldSet::restrictLevels() {
-  for (const AppField& field : fields_) {
-    std::visit([](const auto& values) { coppice::restrictLevels(values); }, field.values);
-  }
-}
-
 const AppField& FieldSet::add(const std::string& name, ElementType type, const FieldOptions& options) {
-  checkName(name, names());
-  visitElementType(type, [&]<class T>(T /*zero*/) {
-    // A sweep that reads and writes a field keeps a second buffer. Integers are mostly masks, which none writes.
-    const double buffers = std::is_floating_point_v<T> ? 2 : 1;
-    const auto elements = static_cast<double>(FieldShape(blockCells_, sizeof(T), options).allocatedElements());
-    largestFieldBytes_ = std::max(largestFieldBytes_, elements * sizeof(T));
-    reserve(buffers * elements * sizeof(T) / product(blockCells_.as<double>()));
-    const ForestField<T> field(forest(), invocation_->resources.device, options);
-    fields_.push_back({field, field.cellData(name)});
-  });
-  setInitialValues(fields_.back(), invocation_->scenario["initial"], domain_);
-  setFaces(fields_.back(), invocation_->scenario["boundary"], domain_);
-  if (refinement_.adapts() && !invocation_->restart) fields_.back().initialDigest = digestOf(fields_.back());
-  return fields_.back();
-}
-
-const AppField& FieldSet::named(const std::string& name) const {
-  return *std::ranges::find(fields_, name, [](const AppField& field) { return field.data.name; });
-}
-
-Words FieldSet::names() const {
-  Words names;
-  for (const AppField& field : fields_) names.push_back(field.data.name);
-  return names;
-}
-
-std::string digestOf(const AppField& field) {
-  return std::visit(
-      [&](const auto& values) {
-        coppice::restrictLevels(values);
-        StateRegistry state(values.forest());
-        state.add(field.data);
-        return state.digest();
-      },
-      field.values);
+  const FieldBytes bytes(blockCells_, type, options);
+  const double bytesPerCell = bytes.all / product(blockCells_.as<double>());
+  largestFieldBytes_ = std::max(largestFieldBytes_, bytes.buffer);
+  fieldBytesPerCell_ += bytesPerCell;
+  reserve(bytesPerCell);
+  AppField& field =
+      list_.add(name, type, options, forest(), invocation_->resources.device, invocation_->scenario, domain_);
+  if (refinement_.adapts() && !invocation_->restart) field.initialDigest = digestOf(field);
+  return field;
 }
 
 }  // namespace coppice::detail

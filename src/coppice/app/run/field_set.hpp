@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "coppice/app/platform/block_budget.hpp"
-#include "coppice/app/run/app_field.hpp"
+#include "coppice/app/run/field_list.hpp"
 #include "coppice/app/run/invocation.hpp"
 #include "coppice/app/scenario/domain.hpp"
+#include "coppice/field/detail/residents.hpp"
 
 namespace coppice::detail {
 
@@ -15,7 +16,7 @@ namespace coppice::detail {
 /// `--check` the fields cover only a corner of the domain. What is not const is collective.
 class FieldSet {
  public:
-  explicit FieldSet(const Invocation& invocation);
+  FieldSet(const Invocation& invocation, Residents& residents);
 
   const Domain& domain() const { return domain_; }
   /// Reads [[refine]], which is refused otherwise. It comes before all that needs blocks.
@@ -30,13 +31,12 @@ class FieldSet {
 
   const AppField& add(const std::string& name, ElementType type, const FieldOptions& options);
   void reserve(double bytesPerCell);
+  /// For what the app has beside its fields, and may have reserved memory for by itself.
+  void reserveAtLeast(double bytesPerCell);
   void moveTo(const Forest& forest);
-  /// Brings split blocks up to date, for all that reads cell data.
-  void restrictLevels();
 
-  const std::vector<AppField>& fields() const { return fields_; }
-  const AppField& named(const std::string& name) const;
-  Words names() const;
+  FieldList& list() { return list_; }
+  const Residents& residents() const { return *residents_; }
   /// What this rank needs for the whole domain.
   double bytes();
   /// The most that a block takes, while the largest field is on two forests.
@@ -47,18 +47,17 @@ class FieldSet {
   double bytesOfBlock() const;
 
   const Invocation* invocation_;
+  Residents* residents_;
   Domain domain_;
   RefineSettings refinement_;
   bool allowsRefinement_ = false;
   Cell blockCells_;
   double bytesPerCell_ = 0;       ///< For each cell of a block, used or not.
+  double fieldBytesPerCell_ = 0;  ///< The fields' part of that.
   double largestFieldBytes_ = 0;  ///< Of one buffer, for a block.
   std::optional<Forest> layout_;
   std::optional<Forest> corner_;
-  std::vector<AppField> fields_;
+  FieldList list_;
 };
-
-/// Of its leaves' values. Collective.
-std::string digestOf(const AppField& field);
 
 }  // namespace coppice::detail

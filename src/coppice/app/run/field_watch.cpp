@@ -31,12 +31,12 @@ std::optional<Cell> firstNotFinite(const CellData& data, const Forest& forest) {
 
 }  // namespace
 
-Words FieldWatch::columns(const FieldSet& fields) {
+Words FieldWatch::columns(const FieldList& fields) {
   Words names;
   for (const AppField& field : fields.fields()) {
     field.ifReal([&](const auto& values) {
-      for (int f = 0; f < values.components(); ++f) {
-        names.insert(names.end(), {field.nameOf(f) + "_mean", field.nameOf(f) + "_rms"});
+      for (const std::string& name : componentNames(field.data.name, values.components())) {
+        names.insert(names.end(), {name + "_mean", name + "_rms"});
       }
     });
   }
@@ -46,13 +46,12 @@ Words FieldWatch::columns(const FieldSet& fields) {
 const std::vector<double>& FieldWatch::check() {
   if (checkedStep_ == clock_->step) return values_;
   values_.clear();
-  const double cells = product(fields_->domain().grid.cells.as<double>());
+  const double cells = product(domain_->grid.cells.as<double>());
   for (const AppField& field : fields_->fields()) {
     field.ifReal([&]<class T>(const ForestField<T>& values) {
       for (int f = 0; f < values.components(); ++f) {
         const auto [sum, squares] =
-            summation_
-                .overCells(values.pool()->leaves(), MomentTerms<T>{values.constView(), f, fields_->domain().dimensions})
+            summation_.overCells(values.pool()->leaves(), MomentTerms<T>{values.constView(), f, domain_->dimensions})
                 .valuesOver(values.forest().communicator());
         if (!std::isfinite(sum)) requireFinite(field.data, values.forest());
         values_.insert(values_.end(), {sum / cells, std::sqrt(squares / cells)});
@@ -73,8 +72,7 @@ void FieldWatch::requireFinite(const CellData& data, const Forest& forest) {
                              "they are, take smaller steps",
                              checkedStep_);
   throw DivergenceError(fmt::format("{} diverged {}. {}", inQuotes(data.name),
-                                    divergenceText(fields_->domain(), clock_->step, clock_->time(), *divergedCell_),
-                                    remedy));
+                                    divergenceText(*domain_, clock_->step, clock_->time(), *divergedCell_), remedy));
 }
 
 }  // namespace coppice::detail

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "coppice/app/platform/clock.hpp"
-#include "coppice/app/run/field_set.hpp"
+#include "coppice/app/run/field_list.hpp"
 #include "coppice/reduce/detail/sums.hpp"
 
 namespace coppice::detail {
@@ -15,11 +15,11 @@ namespace coppice::detail {
 /// whether all their values are finite.
 class FieldWatch {
  public:
-  FieldWatch(const FieldSet& fields, const Clock& clock, Device device)
-      : fields_(&fields), clock_(&clock), summation_(device) {}
+  FieldWatch(const FieldList& fields, const Domain& domain, const Clock& clock, Device device)
+      : fields_(&fields), domain_(&domain), clock_(&clock), summation_(device) {}
 
   /// Of what `check` returns.
-  static Words columns(const FieldSet& fields);
+  static Words columns(const FieldList& fields);
 
   /// Measures each state once. Throws the same DivergenceError on all ranks. Collective.
   const std::vector<double>& check();
@@ -29,7 +29,8 @@ class FieldWatch {
  private:
   void requireFinite(const CellData& data, const Forest& forest);
 
-  const FieldSet* fields_;
+  const FieldList* fields_;
+  const Domain* domain_;
   const Clock* clock_;
   Summation summation_;
   std::int64_t checkedStep_ = -1;

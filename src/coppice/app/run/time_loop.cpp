@@ -32,6 +32,16 @@ void TimeLoop::saveWith(const CheckpointSettings& settings, std::function<void(c
   savesAtEnd_ = settings.atEnd;
 }
 
+void TimeLoop::followHeadway(std::function<void()> begin, std::function<Headway()> headway) {
+  begin_ = std::move(begin);
+  headway_ = std::move(headway);
+  firstStep_ = stepsDone_ = headway_().steps;
+}
+
+TimeLoop::Headway TimeLoop::headway() const {
+  return headway_ ? headway_() : Headway{stepsDone_, stepsDone_, stepsDone_ == steps_};
+}
+
 const char* TimeLoop::status() const {
   if (ending_ == Ending::interrupted) return "interrupted";
   return ending_ == Ending::steady ? "steady" : "finished";
@@ -47,7 +57,7 @@ bool TimeLoop::reachedEnd() {
     awaitDevice();
     times_.during(Phase::observe, [this] { ending_ = stopTest_(stepsDone_) ? Ending::steady : ending_; });
   }
-  return ending_ == Ending::steady || stepsDone_ == steps_;
+  return ending_ == Ending::steady || headway().ended;
 }
 
 bool TimeLoop::isInterrupted() {
@@ -73,21 +83,23 @@ void TimeLoop::notify(bool due, bool others) {
 void TimeLoop::advance(const std::function<void()>& step) {
   const bool shown = invocation_->world.rank() == 0 && !invocation_->options.quiet;
   Progress progress(std::cout, shown ? Progress::styleOfStandardOutput() : Progress::Style::none, steps_, cells_,
-                    firstStep_);
+                    headway().plannedSteps);
   progress.setMayEndEarly(stopTest_ != nullptr);
   awaitDevice();
   const Stopwatch stopwatch;
   while (!isInterrupted()) {
     times_.during(Phase::step, step);
-    ++stepsDone_;
-    updates_ += cells_;
+    const std::int64_t made = headway_ ? headway_().steps - stepsDone_ : 1;
+    stepsDone_ += made;
+    if (count_ != nullptr) *count_ = stepsDone_;
+    updates_ += static_cast<double>(made) * cells_;
     const bool last = reachedEnd();
-    if (last || !invocation_->resources.device.isGpu() || stepsDone_ % pollSteps == 0 ||
+    if (last || headway_ || !invocation_->resources.device.isGpu() || stepsDone_ % pollSteps == 0 ||
         (clock_ && clock_->confersAt(stepsDone_))) {
       awaitDevice();
       seconds_ = stopwatch.seconds();
       progress.setCells(updates_ / static_cast<double>(stepsMade()));
-      progress.update(stepsDone_, seconds_);
+      progress.update(headway().plannedSteps, seconds_);
     }
     if (last) return;
     notify(true, false);
@@ -96,9 +108,10 @@ void TimeLoop::advance(const std::function<void()>& step) {
 
 void TimeLoop::run(const std::function<void()>& step) {
   try {
+    if (begin_) begin_();
     // The run before a restart has shown the first state to those that were due, or at its end to all.
     const Restart* const restart = invocation_->restart.get();
-    if (restart != nullptr && (restart->position().ended ? reachedEnd() : stepsDone_ == steps_)) {
+    if (restart != nullptr && (restart->position().ended ? reachedEnd() : headway().ended)) {
       notify(false, !restart->position().ended);
     } else {
       if (restart != nullptr || !reachedEnd()) {

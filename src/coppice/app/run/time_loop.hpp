@@ -19,6 +19,13 @@ class TimeLoop {
   using Observer = std::function<void(std::int64_t step)>;
   enum class Ending : std::uint8_t { finished, steady, interrupted };
 
+  /// How far a method has come whose steps each make several, and which alone knows when it is done.
+  struct Headway {
+    std::int64_t steps = 0;
+    std::int64_t plannedSteps = 0;  ///< Those of the loop's length that lie behind it.
+    bool ended = false;
+  };
+
   /// How often an app looks for divergence, and how far a GPU may lag behind the progress shown.
   static constexpr std::int64_t pollSteps = 100;
 
@@ -33,6 +40,11 @@ class TimeLoop {
   void stopWhen(const Schedule& schedule, std::function<bool(std::int64_t step)> test);
   /// `save` writes a checkpoint of a state that the observers have seen. Without it, nothing interrupts the run.
   void saveWith(const CheckpointSettings& settings, std::function<void(const RunPosition&)> save);
+
+  /// For such a method. `begin` comes before the first step, and before any checkpoint.
+  void followHeadway(std::function<void()> begin, std::function<Headway()> headway);
+  /// Keeps `count` at the steps done.
+  void countIn(std::int64_t& count) { *(count_ = &count) = stepsDone_; }
 
   /// After a regrid: the updates of the present step, and of those after it.
   void setCells(double cells) { cells_ = cells; }
@@ -60,6 +72,7 @@ class TimeLoop {
     Phase phase;
   };
 
+  Headway headway() const;
   bool reachedEnd();
   bool isInterrupted();
   void awaitDevice();
@@ -73,6 +86,9 @@ class TimeLoop {
   std::vector<Scheduled> observers_;
   Schedule stopSchedule_;
   std::function<bool(std::int64_t)> stopTest_;
+  std::function<void()> begin_;
+  std::function<Headway()> headway_;
+  std::int64_t* count_ = nullptr;
   std::optional<CheckpointClock> clock_;
   std::function<void(const RunPosition&)> save_;
   bool savesAtEnd_ = false;

@@ -47,8 +47,8 @@ struct Part {
   }
 };
 
-Part partOf(const Forest& forest, const CellData& data) {
-  Part part{"cells/" + data.name, data.type, data.components, static_cast<std::int64_t>(data.cellBytes())};
+Part partOf(const std::string& prefix, const Forest& forest, const CellData& data) {
+  Part part{"cells/" + prefix + data.name, data.type, data.components, static_cast<std::int64_t>(data.cellBytes())};
   for (const int block : forest.localBlocks()) {
     const BlockId id = forest.localId(block);
     const CellInterval cells = forest.interval(id).intersection(data.region.value_or(forest.interval(id)));
@@ -64,9 +64,10 @@ Part partOf(const Forest& forest, const CellData& data) {
 }
 
 /// A row is a cell's indices, and then its values.
-Part partOf(const ListedData& data) {
+Part partOf(const std::string& prefix, const ListedData& data) {
   const int columns = 3 + data.components;
-  Part part{"lists/" + data.name, ElementType::float64, columns, columns * static_cast<std::int64_t>(sizeof(double))};
+  Part part{"lists/" + prefix + data.name, ElementType::float64, columns,
+            columns * static_cast<std::int64_t>(sizeof(double))};
   for (std::span<const Cell> rest = data.ownCells(); !rest.empty();) {
     const std::size_t count = std::min(rest.size(), listedCellsPerPiece);
     CellInterval box{rest.front(), rest.front()};
@@ -109,12 +110,7 @@ class Writer {
     partial_ = fs::absolute(partial);
     failTogether(ranks_, [&] {
       for (const auto& [name, text] : texts) note("texts/" + name, ElementType::uint8, text);
-      for (const auto& entry : state.values()) note("values/" + entry.name, ElementType::float64, entry.read());
-      const Point cells = state.forest().cells().as<double>();
-      note("domain", ElementType::float64, std::array{cells.x, cells.y, cells.z});
-      if (state.forest().levels() > 1) note("forest", ElementType::float64, storedForest(state.forest()));
-      for (const CellData& data : state.cellData()) parts_.push_back(partOf(state.forest(), data));
-      for (const ListedData& data : state.listedData()) parts_.push_back(partOf(data));
+      add(state);
     });
     for (Note& entry : notes_) ranks_.broadcast(entry.bytes);
   }
@@ -142,6 +138,17 @@ class Writer {
   }
 
  private:
+  void add(const StateRegistry& state) {
+    const std::string& prefix = state.prefix();
+    for (const auto& entry : state.values()) note("values/" + prefix + entry.name, ElementType::float64, entry.read());
+    const Point cells = state.forest().cells().as<double>();
+    note(prefix + "domain", ElementType::float64, std::array{cells.x, cells.y, cells.z});
+    if (state.forest().levels() > 1) note(prefix + "forest", ElementType::float64, storedForest(state.forest()));
+    for (const CellData& data : state.cellData()) parts_.push_back(partOf(prefix, state.forest(), data));
+    for (const ListedData& data : state.listedData()) parts_.push_back(partOf(prefix, data));
+    for (const StateRegistry& part : state.parts()) add(part);
+  }
+
   template <class Container>
   void note(std::string path, ElementType type, const Container& values) {
     const auto bytes = std::as_bytes(std::span(values));
