@@ -40,7 +40,7 @@ endfunction()
 
 add_subdirectory(support)
 foreach(folder IN LISTS modules ITEMS populations closures refined_flow scaling validation runner restart apps
-                                      refined_apps field_apps sparse_app sparse_restart cpu_vectors files
+                                      refined_apps field_apps flow_apps sparse_app sparse_restart cpu_vectors files
                                       views view_apps package)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <memory>
+#include <vector>
 
 #include "coppice/core/grid.hpp"
 #include "coppice/field/forest_field.hpp"
@@ -12,6 +13,17 @@
 // A `grid` is that of level 0. All ranks set them alike. Periodicity is the forest's, and a face with no condition
 // reads as zero.
 namespace coppice {
+
+namespace detail {
+struct ComponentCondition {
+  FaceKind kind;  ///< A fixed value or gradient.
+  Formula<double> formula;
+};
+
+/// One condition for all components, or one for each of three at most.
+template <std::floating_point T>
+void setFaceByComponent(Pool& pool, Side side, std::vector<ComponentCondition> parts, const Grid& grid);
+}  // namespace detail
 
 /// For all components. `grid` gives the formula its positions.
 template <std::floating_point T>

@@ -52,7 +52,7 @@ class Sweep {
         const SweepOptions& options = {})
       : kernel_(kernel),
         plan_(std::move(inputs.pools), std::move(inputs.elements), std::move(outputs.pools), options,
-              Update::returnsValue, detail::isPerLevel<Kernel>) {}
+              Update::returnedComponents, detail::isPerLevel<Kernel>) {}
 
   /// Reads and writes one field.
   template <class T>

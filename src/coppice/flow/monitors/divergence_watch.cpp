@@ -27,11 +27,13 @@ std::string remedy(const FlowCase& flowCase, std::int64_t step) {
 void DivergenceWatch::checkPast() {
   const std::optional<lbm::Divergence> found = flow_->divergence();
   if (!found) return;
+  hasThrown_ = true;
   const std::string place =
       detail::divergenceText(flowCase_->domain, found->step, flowCase_->timeAt(found->step), found->cell);
   const bool isFixed = flowCase_->problem.precision == lbm::Precision::fp16;
   throw DivergenceError(fmt::format(
-      "the flow {} {}. {}{}", isFixed ? "diverged, or saturated its 16-bit storage," : "diverged", place,
+      "the flow {} {}. {}{}{}", isFixed ? "diverged, or saturated its 16-bit storage," : "diverged", place,
+      flow_->fields().hasInputs() ? "Check first what the app's own sweeps write there. " : "",
       remedy(*flowCase_, found->step), isFixed ? R"(. With method.precision = "fp32" it has a wider range)" : ""));
 }
 

@@ -17,12 +17,14 @@ class DivergenceWatch {
   void checkPast();
   /// Checks the present state too, which takes its totals: once a state, however often it is called.
   const lbm::FlowTotals& checkPresent();
+  bool hasThrown() const { return hasThrown_; }
 
  private:
   lbm::Flow* flow_;
   const FlowCase* flowCase_;
   std::int64_t totalsStep_ = -1;
   lbm::FlowTotals totals_;
+  bool hasThrown_ = false;
 };
 
 }  // namespace coppice::flow

@@ -13,6 +13,7 @@ namespace coppice::flow {
 FlowState::FlowState(const detail::Invocation& invocation, const FlowCase& flowCase, lbm::FlowPlan firstPlan)
     : plan(std::move(firstPlan)),
       flow(flowCase.problem, plan.forest, invocation.resources.device),
+      own(invocation, flowCase, flow),
       steady(flow, flowCase),
       stepWatch(flow, flowCase),
       forces(flowCase),
@@ -21,16 +22,19 @@ FlowState::FlowState(const detail::Invocation& invocation, const FlowCase& flowC
       regridSteps_(flowCase.refine.everySteps),
       averageFromStep_(flowCase.averageFromStep) {
   if (!flowCase.steady && isDrivenThrough(flowCase)) meanVelocities.emplace();
-  if (!invocation.restart) {
-    if (regridSteps_ > 0) adapt();
-    warnOfBodiesAcrossLevels();
-    return;
-  }
+  if (invocation.restart) return;
+  if (regridSteps_ > 0) adapt();
+  warnOfBodiesAcrossLevels();
+}
+
+void FlowState::restore() {
+  const detail::Restart& restart = *invocation_->restart;
   // A checkpoint holds the count only if the forest changes.
-  cellUpdates = static_cast<double>(plan.updatedCells) * static_cast<double>(invocation.restart->position().step);
-  invocation.restart->restore(registry());
-  if (std::exchange(averageFromStep_, flowCase.averageFromStep) == flowCase.averageFromStep) return;
-  forces = ForceRecord(flowCase);
+  cellUpdates = static_cast<double>(plan.updatedCells) * static_cast<double>(restart.position().step);
+  restart.restore(registry());
+  own.followFlow();
+  if (std::exchange(averageFromStep_, case_->averageFromStep) == case_->averageFromStep) return;
+  forces = ForceRecord(*case_);
   flow.clearAverages();
 }
 
@@ -44,13 +48,10 @@ void FlowState::warnOfBodiesAcrossLevels() {
   }
 }
 
-bool FlowState::regridsNext() const {
-  return regridSteps_ > 0 && flow.stepCount() > 0 && flow.stepCount() % regridSteps_ == 0;
-}
-
 void FlowState::adapt() {
   lbm::Regridding done = flow.adapt();
   if (done.plan) plan = std::move(*done.plan);
+  own.followFlow();
   warnOfBodiesAcrossLevels();
   if (done.refusedSplits > 0 && !std::exchange(hasSpentBudget_, true)) {
     detail::warnOfSpentBudget(*invocation_, flow.stepCount());
@@ -58,11 +59,12 @@ void FlowState::adapt() {
 }
 
 void FlowState::step() {
-  flow.step();
+  own.step();
   cellUpdates += static_cast<double>(plan.updatedCells);
 }
 
 std::string FlowState::digest() {
+  own.restrictLevels();
   const StateRegistry all = registry();
   const auto counts = [&](const std::string& name) { return !all.isRecord(name) && !name.starts_with("average_"); };
   StateRegistry hashed(plan.forest);
@@ -79,12 +81,19 @@ std::string FlowState::digest() {
 }
 
 StateRegistry FlowState::registry() {
-  constexpr auto record = StateRegistry::Role::record;
   StateRegistry state(plan.forest);
+  registerState(state);
+  own.readings().registerState(state);
+  return state;
+}
+
+void FlowState::registerState(StateRegistry& state) {
+  constexpr auto record = StateRegistry::Role::record;
   // A body's file may have changed under the same name.
   state.add(
       "body_cells", [this] { return std::vector<double>(plan.bodyCells.begin(), plan.bodyCells.end()); }, {}, record);
   flow.registerState(state);
+  own.registerState(state);
   steady.registerState(state);
   if (case_->units.mayShortenStep) stepWatch.registerState(state);
   forces.registerState(state);
@@ -92,7 +101,6 @@ StateRegistry FlowState::registry() {
   state.addNumber("initial_mass", initialMass, record);
   state.addNumber("average_from_step", averageFromStep_, record);
   if (regridSteps_ > 0) state.addNumber("cell_updates", cellUpdates, record);
-  return state;
 }
 
 }  // namespace coppice::flow

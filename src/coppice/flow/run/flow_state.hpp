@@ -7,12 +7,13 @@
 #include "coppice/flow/monitors/convergence.hpp"
 #include "coppice/flow/monitors/force_record.hpp"
 #include "coppice/flow/monitors/step_watch.hpp"
+#include "coppice/flow/run/own_physics.hpp"
 #include "coppice/lbm/flow.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
 namespace coppice::flow {
 
-/// All of a run that a checkpoint holds. It starts from the scenario, or from the checkpoint of a restart.
+/// All of a run that a checkpoint holds. It starts from the scenario.
 class FlowState {
  public:
   /// Collective.
@@ -20,18 +21,20 @@ class FlowState {
   FlowState(const FlowState&) = delete;
   FlowState& operator=(const FlowState&) = delete;
 
-  /// It serves until the state next changes.
-  StateRegistry registry();
+  /// Takes the state of a restart's checkpoint, once the app has added its own. Collective.
+  void restore();
+  /// The registry serves until the state next changes.
+  void registerState(StateRegistry& state);
   /// Without the averages, whose samples depend on how long a run was first meant to be. Collective.
   std::string digest();
 
-  bool regridsNext() const;
   // Both are collective.
   void adapt();
   void step();
 
   lbm::FlowPlan plan;  ///< Of the present forest.
   lbm::Flow flow;
+  OwnPhysics own;
   SteadyWatch steady;
   StepWatch stepWatch;
   ForceRecord forces;
@@ -40,6 +43,7 @@ class FlowState {
   double cellUpdates = 0;
 
  private:
+  StateRegistry registry();
   void warnOfBodiesAcrossLevels();
 
   const detail::Invocation* invocation_;

@@ -35,12 +35,14 @@ void checkBodies(const FlowCase& flowCase, const lbm::FlowPlan& plan) {
 /// What the steady test and the averages add.
 double recordBytesPerCell(const FlowCase& flowCase) {
   const lbm::Precision precision = flowCase.problem.precision;
+  const auto scalarSums = static_cast<double>(sizeof(double) * flowCase.problem.allScalars().size());
   return (flowCase.steady ? lbm::velocityChangeBytesPerCell(precision) : 0) +
-         (flowCase.keepsAverages ? lbm::averageBytesPerCell(precision) : 0);
+         (flowCase.keepsAverages ? lbm::averageBytesPerCell(precision) + scalarSums : 0);
 }
 
-double recordBytesPerBlock(const FlowCase& flowCase, const lbm::FlowPlan& plan) {
-  return product(plan.forest.blockCells().as<double>()) * recordBytesPerCell(flowCase);
+double recordBytesPerBlock(const FlowCase& flowCase, const OwnNeeds& own, const lbm::FlowPlan& plan) {
+  const Cell cells = plan.forest.blockCells();
+  return product(cells.as<double>()) * (recordBytesPerCell(flowCase) + own.bytesPerCell(cells));
 }
 
 double hostBytesOfBodies(const detail::Invocation& invocation, const FlowCase& flowCase) {
@@ -51,7 +53,7 @@ double hostBytesOfBodies(const detail::Invocation& invocation, const FlowCase& f
 }
 
 /// Two copies of the moments are faster, so compact storage is chosen only where they would not fit.
-lbm::FlowPlan planUniform(const detail::Invocation& invocation, FlowCase& flowCase) {
+lbm::FlowPlan planUniform(const detail::Invocation& invocation, FlowCase& flowCase, const OwnNeeds& own) {
   lbm::FlowProblem& problem = flowCase.problem;
   const auto plan = [&] {
     const Cell fastest = lbm::defaultBlockCellsFor(problem, invocation.resources.device, invocation.world.size());
@@ -59,7 +61,7 @@ lbm::FlowPlan planUniform(const detail::Invocation& invocation, FlowCase& flowCa
   };
   lbm::FlowPlan first = plan();
   if (problem.usesPopulations() || problem.storage != lbm::Storage::automatic) return first;
-  const double bytes = first.bytes + first.forest.localBlockCount() * recordBytesPerBlock(flowCase, first);
+  const double bytes = first.bytes + first.forest.localBlockCount() * recordBytesPerBlock(flowCase, own, first);
   if (detail::largestDemand(invocation, bytes).share() <= 1) return first;
   invocation.log.info(R"(note: two copies of the moments would not fit, so "method.storage" is "compact")");
   problem.storage = lbm::Storage::compact;
@@ -94,12 +96,12 @@ lbm::FlowPlan planRefined(const detail::Invocation& invocation, FlowCase& flowCa
 
 }  // namespace
 
-lbm::FlowPlan layOut(const detail::Invocation& invocation, FlowCase& flowCase) {
+lbm::FlowPlan layOut(const detail::Invocation& invocation, FlowCase& flowCase, const OwnNeeds& own) {
   const bool refines = flowCase.refine.refines();
-  lbm::FlowPlan plan = refines ? planRefined(invocation, flowCase) : planUniform(invocation, flowCase);
+  lbm::FlowPlan plan = refines ? planRefined(invocation, flowCase) : planUniform(invocation, flowCase, own);
   checkBodies(flowCase, plan);
   requireConnectedPath(invocation, flowCase, plan.forest);
-  const double recordBytes = recordBytesPerBlock(flowCase, plan);
+  const double recordBytes = recordBytesPerBlock(flowCase, own, plan);
   plan.bytes += plan.forest.localBlockCount() * recordBytes;
   if (!invocation.resources.device.isGpu()) plan.bytes += hostBytesOfBodies(invocation, flowCase);
   if (!refines) {

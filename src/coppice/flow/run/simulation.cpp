@@ -6,10 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "coppice/app/results/grid_record.hpp"
-#include "coppice/app/results/result_folder.hpp"
-#include "coppice/app/run/time_loop.hpp"
-#include "coppice/core/error.hpp"
+#include "coppice/app/run/run_driver.hpp"
 #include "coppice/flow/estimates/compression.hpp"
 #include "coppice/flow/monitors/divergence_watch.hpp"
 #include "coppice/flow/results/field_output.hpp"
@@ -17,114 +14,152 @@
 #include "coppice/flow/results/summary.hpp"
 #include "coppice/flow/results/surface_output.hpp"
 #include "coppice/flow/run/flow_state.hpp"
-#include "coppice/forest/detail/balance.hpp"
 
 namespace coppice::flow {
 namespace {
 
-using detail::Phase;
 using detail::Schedule;
 using Ending = detail::TimeLoop::Ending;
-using lbm::Quantity;
 
-class Simulation {
+template <class Item>
+std::vector<Item> concatenated(std::vector<Item> first, const std::vector<Item>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+class Simulation final : public NumericalMethod, public detail::RunHooks {
  public:
-  Simulation(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& plan)
-      : invocation_(invocation),
-        case_(flowCase),
-        state_(invocation, flowCase, plan),
-        plan_(state_.plan),
-        flow_(state_.flow),
-        watch_(flow_, flowCase),
-        folder_(invocation, ownResults()),
-        history_(folder_, flowCase),
-        views_(invocation, folder_, flowCase.output, flowCase.views,
-               fieldSource(flowCase, plan_.forest, flow_, [this] { watch_.checkPresent(); })),
-        loop_(invocation, flowCase.steps, static_cast<double>(plan.updatedCells)) {
-    scheduleChecks();
-    scheduleStatistics();
-    scheduleOutput();
-    for (const detail::ProbeSettings& settings : case_.probes) scheduleProbe(settings);
-    loop_.saveWith(case_.checkpoints, [this](const detail::RunPosition& position) {
-      watch_.checkPresent();
-      views_.finish();
-      folder_.writeCheckpoint(case_.checkpoints, position, views_.withFrames(checkpointState()));
-    });
-  }
+  Simulation(const detail::Invocation& invocation, const FlowCase& flowCase, FlowState& state)
+      : invocation_(invocation), case_(flowCase), state_(state), watch_(flow_, flowCase) {}
 
-  std::optional<Retry> run() {
-    try {
-      loop_.run([this] { step(); });
-    } catch (const Retry& retry) {
-      views_.finish();
-      return retry;
-    } catch (const DivergenceError& error) {
-      const FinalState state = finish(flow_.totals());
-      if (case_.hasSturdierMethod) {
-        return Retry{.timeStep = case_.problem.timeStep, .cause = "the flow diverged", .needsSturdierMethod = true};
-      }
-      if (auto retry = state_.stepWatch.afterDivergence(); retry && case_.units.mayShortenStep) return retry;
-      writeSummary("diverged", state, &error);
-      throw;
-    }
-    conclude();
-    return std::nullopt;
-  }
-
- private:
-  void conclude() {
-    loop_.times().during(Phase::output, [this] {
-      views_.redrawLast(loop_);
-      writeSpeedPreview(folder_.file("preview.png"), case_, plan_.forest, flow_);
-    });
-    const FinalState state = finish(watch_.checkPresent());
-    const bool ended = loop_.ending() != Ending::interrupted;
-    folder_.announceEnd(loop_);
-    if (ended) report(state);  // Before the summary, which holds its warnings.
-    writeSummary(loop_.status(), state);
-    if (ended && case_.writesSurface) writeSurface();
-    folder_.announceFiles();
-    views_.announce(invocation_.log);
-  }
-
-  void step() {
-    // After the observers and the checkpoint of a state, so that a restart repeats it.
-    if (state_.regridsNext()) {
-      watch_.checkPast();
-      loop_.times().during(Phase::regrid, [this] { state_.adapt(); });
-    }
-    state_.step();
-    loop_.setCells(static_cast<double>(plan_.updatedCells));
+  const Forest& forest() const override { return plan_.forest; }
+  void step() override { state_.step(); }
+  std::int64_t adaptsEvery() const override { return case_.refine.everySteps; }
+  void adapt() override {
+    watch_.checkPast();
+    state_.adapt();
   }
 
   /// With what a reader needs to turn the state into SI units.
-  StateRegistry checkpointState() {
+  void registerState(StateRegistry& state) override {
+    state_.registerState(state);
     const lbm::FlowProblem& problem = case_.problem;
-    StateRegistry state = detail::withGridRecord(state_.registry(), problem.grid, problem.timeStep);
     state.add("run.fluid", [&problem] {
       return std::vector{problem.density, problem.acceleration.x, problem.acceleration.y, problem.acceleration.z};
     });
     state.add("run.wind", [along = case_.wind.direction] { return std::vector{along.x, along.y, along.z}; });
-    return state;
+  }
+
+  void prepareReading() override {
+    watch_.checkPresent();
+    own_.check();
+    own_.restrictLevels();
+  }
+  Names fieldNames() const override { return source_.names; }
+  CellData field(const std::string& name) override { return source_.field(name); }
+  Names historyColumns() const override {
+    return concatenated(flow::historyColumns(case_), detail::FieldWatch::columns(own_.fields()));
+  }
+  std::vector<double> historyRow() override {
+    const lbm::FlowTotals& totals = watch_.checkPresent();
+    if (flow_.stepCount() == 0) state_.initialMass = totals.mass;
+    return concatenated(flow::historyRow(case_, totals, flow_.loads(), openings(), scalarFlows(case_.problem, flow_)),
+                        own_.check());
+  }
+
+  void start(detail::RunDriver& run) override {
+    loop_ = &run.loop();
+    scheduleChecks();
+    scheduleStatistics(run.folder());
+  }
+  void poll(detail::RunDriver& /*run*/) override {
+    watch_.checkPast();
+    own_.check();
+  }
+  bool hasDivergedEverywhere() const override { return watch_.hasThrown() || own_.divergedCell(); }
+  double cellUpdates(const detail::RunDriver& /*run*/) const override {
+    return static_cast<double>(plan_.updatedCells);
+  }
+  std::optional<double> work() const override { return plan_.work; }
+  detail::FieldSource fieldSource(const detail::RunPlan& /*plan*/, NumericalMethod& /*method*/) override {
+    return source_;
+  }
+
+  detail::ProbeSource probeSource(const detail::RunDriver& /*run*/, const detail::ProbeSettings& probe) override {
+    const auto [fields, columns] = probeColumns(case_.problem, givesAverages(probe));
+    detail::ProbeSource source{.fields = fields, .columns = columns};
+    for (const detail::AppField& own : own_.fields().fields()) {
+      source.fields.push_back(own.data.name);
+      source.columns = concatenated(source.columns, detail::componentNames(own.data.name, own.data.components));
+    }
+    std::ranges::transform(case_.problem.bodies, std::back_inserter(source.walls.emplace()), &lbm::Body::shape);
+    return source;
+  }
+
+  void drawPreview(detail::RunDriver& run) override {
+    writeSpeedPreview(run.folder().file("preview.png"), case_, plan_.forest, flow_);
+  }
+
+  detail::Value results(detail::RunDriver& /*run*/, bool diverged) override {
+    if (diverged) retryIfPossible();
+    const FinalState state = finish(diverged ? flow_.totals() : watch_.checkPresent());
+    // Before the summary, which holds its warnings.
+    if (!diverged && loop_->ending() != Ending::interrupted) report(state);
+    return summarize(case_, plan_, state, state_.forces);
+  }
+
+  void conclude(detail::RunDriver& run) override {
+    if (loop_->ending() == Ending::interrupted || !case_.writesSurface) return;
+    const std::vector<lbm::SurfaceSample> samples = flow_.surface();
+    const std::filesystem::path file = run.folder().file("surface.vtp");
+    writeSurfaceLoads(file, case_, plan_.forest, samples);
+    invocation_.log.info("surface: " + file.string());
+  }
+
+ private:
+  detail::FieldSource makeFieldSource() {
+    detail::FieldSource source = flow::fieldSource(case_, plan_.forest, flow_, [this] { prepareReading(); });
+    source.names = concatenated(source.names, own_.fields().names());
+    source.field = [&own = own_.fields(), ofFlow = source.field](const std::string& name) {
+      return std::ranges::count(own.names(), name) > 0 ? own.named(name).data : ofFlow(name);
+    };
+    return source;
+  }
+
+  void retryIfPossible() const {
+    // No estimate knows of an app's own forces, nor of what its schemes bear.
+    if (own_.isActive() && case_.units.mayShortenStep && flow_.stepCount() > 0 &&
+        (own_.divergedCell() || !case_.hasSturdierMethod)) {
+      throw Retry{.timeStep = case_.problem.timeStep / 4,
+                  .cause = own_.divergedCell() ? "a field of the app diverged" : "the flow diverged"};
+    }
+    if (case_.hasSturdierMethod) {
+      throw Retry{.timeStep = case_.problem.timeStep, .cause = "the flow diverged", .needsSturdierMethod = true};
+    }
+    if (auto retry = state_.stepWatch.afterDivergence(); retry && case_.units.mayShortenStep) throw Retry(*retry);
   }
 
   void scheduleChecks() {
-    loop_.observe(Schedule::every(detail::TimeLoop::pollSteps), [this](std::int64_t) {
-      watch_.checkPast();
-      views_.poll();
-    });
     for (const Schedule& schedule : StepWatch::schedules()) {
-      loop_.observe(schedule, [this, schedule](std::int64_t step) {
+      loop_->observe(schedule, [this, schedule](std::int64_t step) {
         if (schedule.isDue(step) && StepWatch::looksAt(step)) checkTimeStep();
       });
     }
+    // Within a few steps, a force that no estimate knows of may take the flow far beyond what the lattice bears.
+    for (std::int64_t early = 1; early <= 16 && own_.isActive(); early *= 2) {
+      loop_->observe(Schedule::every(static_cast<double>(detail::maxSteps), early), [this, early](std::int64_t step) {
+        if (step == early) checkTimeStep();
+      });
+    }
     if (case_.steady) {
-      loop_.stopWhen(Schedule::every(static_cast<double>(case_.steady->windowSteps)),
-                     [this](std::int64_t step) { return state_.steady.isSteady(step); });
+      loop_->stopWhen(Schedule::every(static_cast<double>(case_.steady->windowSteps)), [this](std::int64_t step) {
+        const bool ofOwn = own_.isSteady(case_.steady->tolerance);
+        return state_.steady.isSteady(step) && ofOwn;
+      });
     }
     if (!state_.meanVelocities) return;
-    loop_.observe(MeanVelocityRecord::schedule(case_),
-                  [this](std::int64_t step) { state_.meanVelocities->add(step, watch_.checkPresent().meanVelocity); });
+    loop_->observe(MeanVelocityRecord::schedule(case_),
+                   [this](std::int64_t step) { state_.meanVelocities->add(step, watch_.checkPresent().meanVelocity); });
   }
 
   /// A step that must stay gets one warning, and only when it is clearly too long.
@@ -140,56 +175,21 @@ class Simulation {
                                         retry->cause, stepSetting(case_, retry->timeStep)));
   }
 
-  void scheduleStatistics() {
+  void scheduleStatistics(detail::ResultFolder& folder) {
     ForceRecord& forces = state_.forces;
     if (case_.keepsAverages) {
       // Not the last state for its own sake, which would stay in the averages of a run that is continued.
-      loop_.observe(forces.schedule(), [this](std::int64_t step) {
+      loop_->observe(forces.schedule(), [this](std::int64_t step) {
         if (state_.forces.schedule().isDue(step)) flow_.addToAverages();
       });
     }
     if (case_.bodies.empty()) return;
-    loop_.observe(forces.schedule(), [this](std::int64_t step) { state_.forces.add(step, flow_.loads()); });
+    loop_->observe(forces.schedule(), [this](std::int64_t step) { state_.forces.add(step, flow_.loads()); });
     if (std::ranges::none_of(case_.bodies, [](const BodyReference& body) { return body.velocity > 0; })) return;
-    detail::CsvFile& running = folder_.table("forces.csv", forces.runningColumns());
-    loop_.observe(forces.runningSchedule(), [this, &running](std::int64_t step) {
+    detail::CsvFile& running = folder.table("forces.csv", forces.runningColumns());
+    loop_->observe(forces.runningSchedule(), [this, &running](std::int64_t step) {
       watch_.checkPast();
       running.append({state_.forces.runningRow(step)});
-    });
-  }
-
-  void scheduleOutput() {
-    loop_.observe(case_.output.historySchedule, [this](std::int64_t step) {
-      const lbm::FlowTotals& totals = watch_.checkPresent();
-      if (step == 0) state_.initialMass = totals.mass;
-      history_.add(step, totals, flow_.loads(), openings());
-    });
-    views_.observe(loop_);
-  }
-
-  void scheduleProbe(const detail::ProbeSettings& settings) {
-    std::vector<std::shared_ptr<const Shape>> walls;
-    std::ranges::transform(case_.problem.bodies, std::back_inserter(walls), &lbm::Body::shape);
-    detail::Probe probe(plan_.forest, case_.domain.grid, settings.points, flow_.cellData(Quantity::solid),
-                        std::move(walls));
-    detail::Words columns{"ux", "uy", "uz", "p"};
-    std::vector quantities{Quantity::velocity, Quantity::pressure};
-    if (case_.problem.heat) {
-      columns.emplace_back("T");
-      quantities.push_back(Quantity::temperature);
-    }
-    if (givesAverages(settings)) {
-      columns.insert(columns.end(), {"ux_mean", "uy_mean", "uz_mean", "p_mean"});
-      quantities.insert(quantities.end(), {Quantity::averageVelocity, Quantity::averagePressure});
-    }
-    detail::CsvFile& rows = folder_.probeTable(settings.fileName, columns);
-    loop_.observe(settings.schedule, [this, &rows, probe = std::move(probe), quantities](std::int64_t step) mutable {
-      watch_.checkPresent();
-      if (!probe.isOn(plan_.forest)) probe.follow(plan_.forest, flow_.cellData(Quantity::solid));
-      std::vector<CellData> fields;
-      fields.reserve(quantities.size());
-      for (const Quantity quantity : quantities) fields.push_back(flow_.cellData(quantity));
-      rows.append(probe.sample(case_.timeAt(step), fields));
     });
   }
 
@@ -198,25 +198,19 @@ class Simulation {
   }
 
   std::optional<bool> converged(bool hasPermeability) const {
-    if (case_.steady) return loop_.ending() == Ending::steady;
+    if (case_.steady) return loop_->ending() == Ending::steady;
     if (!state_.meanVelocities || !hasPermeability) return std::nullopt;
     return state_.meanVelocities->errorLeft(case_) < MeanVelocityRecord::tolerance;
   }
 
-  void writeSurface() {
-    const std::vector<lbm::SurfaceSample> samples = flow_.surface();
-    if (invocation_.world.rank() == 0) writeSurfaceLoads(folder_.file("surface.vtp"), case_, plan_.forest, samples);
-    invocation_.log.info("surface: " + folder_.file("surface.vtp").string());
-  }
-
   FinalState finish(const lbm::FlowTotals& totals) {
-    loop_.times().during(Phase::output, [this] { views_.finish(); });
     const std::optional<Seepage> seepage = flow_.divergence() ? std::nullopt : measureSeepage(case_, plan_, flow_);
     return {.step = flow_.stepCount(),
             .totals = totals,
             .loads = flow_.loads(),
             .openings = openings(),
             .heat = case_.problem.heat ? std::optional(flow_.heatFlows()) : std::nullopt,
+            .scalars = scalarFlows(case_.problem, flow_),
             .seepage = seepage,
             .converged = converged(seepage && seepage->isDarcys),
             .divergence = flow_.divergence(),
@@ -225,16 +219,9 @@ class Simulation {
             .cellUpdates = state_.cellUpdates};
   }
 
-  void writeSummary(const std::string& status, const FinalState& state, const DivergenceError* error = nullptr) {
-    detail::Value entries = summarize(case_, plan_, state, state_.forces);
-    entries.set("grid", detail::gridSummary(case_.problem.grid, case_.problem.timeStep));
-    if (error != nullptr) entries.set("divergence_message", error->what());
-    folder_.writeSummary(status, loop_, detail::balanceOf(plan_.forest, plan_.work).imbalance, entries);
-  }
-
   void report(const FinalState& state) const {
     const Log& log = invocation_.log;
-    if (case_.steady && loop_.ending() != Ending::steady) {
+    if (case_.steady && loop_->ending() != Ending::steady) {
       log.warning(invocation_.scenario["run"]["steady"].about(
           "was not reached: the run stopped before convergence, and " + state_.steady.whatIsLeft()));
     } else if (!state.converged.value_or(true)) {
@@ -249,24 +236,50 @@ class Simulation {
 
   const detail::Invocation& invocation_;
   const FlowCase& case_;
-  FlowState state_;  ///< Before the folder: if it cannot be made, an earlier run's results stay.
-  const lbm::FlowPlan& plan_;
-  lbm::Flow& flow_;
+  FlowState& state_;
+  const lbm::FlowPlan& plan_ = state_.plan;
+  lbm::Flow& flow_ = state_.flow;
+  OwnPhysics& own_ = state_.own;
   DivergenceWatch watch_;
-  detail::ResultFolder folder_;
-  History history_;
-  detail::FieldViews views_;
-  detail::TimeLoop loop_;
+  detail::FieldSource source_ = makeFieldSource();
+  detail::TimeLoop* loop_ = nullptr;
   bool hasWarnedOfStep_ = false;
 };
+
+detail::RunPlan runPlanOf(const FlowCase& flowCase, const detail::AppReadings& readings) {
+  return {.domain = flowCase.domain,
+          .timeStep = flowCase.problem.timeStep,
+          .refines = flowCase.refine.refines(),
+          .steps = flowCase.steps,
+          .output = flowCase.output,
+          .views = flowCase.views,
+          .probes = flowCase.probes,
+          .checkpoints = flowCase.checkpoints,
+          .ownResults = ownResults(),
+          .readings = readings};
+}
 
 }  // namespace
 
 detail::Words ownResults() { return {"forces.csv", "surface.vtp"}; }
 
-std::optional<Retry> simulate(const detail::Invocation& invocation, const FlowCase& flowCase,
-                              const lbm::FlowPlan& plan) {
-  return Simulation(invocation, flowCase, plan).run();
+std::optional<Retry> simulate(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& plan,
+                              const SetUp& setUp, const OwnNeeds& needs) {
+  FlowState state(invocation, flowCase, plan);
+  std::optional<Retry> retry;
+  state.own.perform(setUp, needs, [&] {
+    if (invocation.restart) state.restore();
+    Simulation simulation(invocation, flowCase, state);
+    detail::RunDriver driver(invocation, runPlanOf(flowCase, state.own.readings()), simulation, simulation);
+    try {
+      return driver.run();
+    } catch (const Retry& wanted) {
+      driver.views().finish();
+      retry = wanted;
+      return false;
+    }
+  });
+  return retry;
 }
 
 }  // namespace coppice::flow

@@ -5,6 +5,7 @@
 #include "coppice/app/run/invocation.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/monitors/step_watch.hpp"
+#include "coppice/flow/run/own_physics.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
 namespace coppice::flow {
@@ -14,7 +15,7 @@ detail::Words ownResults();
 
 /// Runs the flow and writes all its results, or gives up a default time step that proves too long. A flow that diverges
 /// otherwise leaves a summary and throws DivergenceError. Collective.
-std::optional<Retry> simulate(const detail::Invocation& invocation, const FlowCase& flowCase,
-                              const lbm::FlowPlan& plan);
+std::optional<Retry> simulate(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& plan,
+                              const SetUp& setUp, const OwnNeeds& needs);
 
 }  // namespace coppice::flow

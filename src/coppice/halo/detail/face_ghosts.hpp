@@ -78,13 +78,15 @@ class FaceGhosts {
 /// A fixed value or gradient: the ghost is ± its mirror image, plus an amount that may grow with their distance.
 template <class T>
 struct PrescribedRule {
-  bool isGradient;
-  T amount;          ///< For a gradient, across a cell of level 0.
-  const T* amounts;  ///< For each item, where they vary in space.
+  int parts;           ///< 1 for all components alike, or else one for each of three at most.
+  unsigned gradients;  ///< A bit for each part.
+  Vector3<T> amount;   ///< For a gradient, across a cell of level 0.
+  const T* amounts;    ///< For each item and part, where they vary in space.
 
   COPPICE_KERNEL T operator()(const GhostCell<T>& ghost, std::int64_t item) const {
-    const T given = amounts != nullptr ? amounts[item] : amount;
-    if (!isGradient) return 2 * given - ghost.mirrored;
+    const int part = parts == 1 ? 0 : ghost.component;
+    const T given = amounts != nullptr ? amounts[item * parts + part] : amount[part];
+    if ((gradients >> part & 1U) == 0) return 2 * given - ghost.mirrored;
     return ghost.mirrored + given * (static_cast<T>(2 * ghost.layer + 1) / static_cast<T>(1 << ghost.level));
   }
 };

@@ -37,6 +37,12 @@ struct Ports<Port, First, Rest...> {
   }
 };
 
+/// The components that a kernel's return value fills.
+template <class Value, class Element>
+inline constexpr int componentsReturned = 1;
+template <class Number, class Element>
+inline constexpr int componentsReturned<Vector3<Number>, Element> = std::is_arithmetic_v<Element> ? 3 : 1;
+
 /// Applies a user's kernel to one cell.
 template <class Kernel, class Inputs, class Outputs>
 struct CellUpdate;
@@ -48,6 +54,13 @@ struct CellUpdate<Kernel, std::tuple<In...>, std::tuple<Out...>> {
   static_assert(!returnsValue || (sizeof...(Out) == 1 && std::is_invocable_v<const Kernel&, Neighbourhood<In>...>),
                 "a sweep's kernel has a const operator() that takes a Neighbourhood of each field it reads, and then "
                 "a Result for each field it writes; for one output it may return the value instead");
+  using FirstOut = std::tuple_element_t<0, std::tuple<Out...>>;
+
+  using Returned = typename std::conditional_t<returnsValue, std::invoke_result<const Kernel&, Neighbourhood<In>...>,
+                                               std::type_identity<void>>::type;
+  /// 0 for a kernel that takes results.
+  static constexpr int returnedComponents =
+      returnsValue ? componentsReturned<std::remove_cvref_t<Returned>, FirstOut> : 0;
 
   Kernel kernel;
   Selection selection;
@@ -93,6 +106,11 @@ struct CellUpdate<Kernel, std::tuple<In...>, std::tuple<Out...>> {
                             std::index_sequence<O...> /*outputs*/) const {
     if (Selective && !selection.holds(cell)) {
       (keep(outputs.template get<O>(), cell), ...);
+    } else if constexpr (returnedComponents == 3) {
+      const auto vector = kernel(Neighbourhood<In>(inputs.template get<I>(), cell)...);
+      FirstOut* const first = cell.addressIn(outputs.first.target);
+      COPPICE_UNROLL
+      for (int f = 0; f < 3; ++f) first[f * outputs.first.target.fStride()] = static_cast<FirstOut>(vector[f]);
     } else if constexpr (returnsValue) {
       *cell.addressIn(outputs.first.target) = kernel(Neighbourhood<In>(inputs.template get<I>(), cell)...);
     } else {
@@ -105,7 +123,7 @@ struct CellUpdate<Kernel, std::tuple<In...>, std::tuple<Out...>> {
   COPPICE_KERNEL static void keep(const SweepOutput<T>& output, const SweptCell& cell) {
     if (!output.isBuffered) return;
     const std::int64_t fStride = output.old.fStride();
-    for (int f = 0; f < (returnsValue ? 1 : output.components); ++f) {
+    for (int f = 0; f < (returnsValue ? returnedComponents : output.components); ++f) {
       cell.addressIn(output.target)[f * fStride] = readOnly(cell.addressIn(output.old) + f * fStride);
     }
   }

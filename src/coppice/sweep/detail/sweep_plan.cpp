@@ -22,7 +22,7 @@ CopyBatch copyOfBlocks(const Pool& pool, const BlockSubset& subset) {
 
 }  // namespace
 
-SweepPlan::SweepPlan(Pools inputs, Elements elements, Pools outputs, SweepOptions options, bool returnsValue,
+SweepPlan::SweepPlan(Pools inputs, Elements elements, Pools outputs, SweepOptions options, int returnedComponents,
                      bool perLevel)
     : inputs_(std::move(inputs)),
       elements_(std::move(elements)),
@@ -38,7 +38,11 @@ SweepPlan::SweepPlan(Pools inputs, Elements elements, Pools outputs, SweepOption
     const GhostLayers& layers = pool->options().ghostLayers;
     reachAlongX_ = std::max(reachAlongX_, static_cast<int>(std::max(layers.low.x, layers.high.x)));
   }
-  if (returnsValue && outputs_.front()->options().components != 1) {
+  const int components = outputs_.front()->options().components;
+  if (returnedComponents == 3 && components != 3) {
+    throw UsageError(fmt::format("a kernel that returns a vector writes a field of 3 components, not {}", components));
+  }
+  if (returnedComponents == 1 && components != 1) {
     throw UsageError(
         "a kernel that returns one value cannot write a field of several components: let it take a Result");
   }

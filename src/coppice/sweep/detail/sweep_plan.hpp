@@ -42,7 +42,8 @@ class SweepPlan {
   using Elements = std::vector<LevelElement>;
 
   /// Throws for fields that one kernel cannot visit together.
-  SweepPlan(Pools inputs, Elements elements, Pools outputs, SweepOptions options, bool returnsValue, bool perLevel);
+  SweepPlan(Pools inputs, Elements elements, Pools outputs, SweepOptions options, int returnedComponents,
+            bool perLevel);
 
   /// Calls `pass` for each colour, on blocks whose ghosts are fresh, and puts what it has written in place. Inner
   /// blocks get a call of their own, while the messages for the others travel. So does each level if `perLevel`,

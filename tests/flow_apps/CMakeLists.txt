@@ -1,0 +1,6 @@
+if(NOT TARGET Coppice::flow)
+  return()
+endif()
+coppice_add_app(sample-own-physics SOURCES programs/own_physics.cpp LIBRARIES Coppice::flow coppice_warnings)
+coppice_add_app(sample-hosted SOURCES programs/hosted.cpp LIBRARIES Coppice::lbm coppice_warnings)
+add_subdirectory(tests)
