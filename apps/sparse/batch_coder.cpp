@@ -5,7 +5,7 @@
 #include <functional>
 #include <utility>
 
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "noise.hpp"
 #include "raster_tools.hpp"
 

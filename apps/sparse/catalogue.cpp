@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/io/files/file_mark.hpp"
 #include "coppice/io/files/same_file.hpp"

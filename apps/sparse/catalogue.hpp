@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/field/state_registry.hpp"
 #include "image_source.hpp"
 

@@ -1,6 +1,6 @@
 #include "history.hpp"
 
-#include "coppice/app/results/checkpoint_folder.hpp"
+#include "coppice/app/platform/checkpoint_folder.hpp"
 #include "coppice/comm/detail/fail_together.hpp"
 
 namespace coppice::coding {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/sparse/extent.hpp"
 
 // What the readers of a scenario's tables share.

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "coppice/app/results/checkpoint_folder.hpp"
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/checkpoint_folder.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/io/files/same_file.hpp"
 #include "result_names.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "job.hpp"
 
 // Each throws the same InputError on all ranks, before anything of that size is allocated. Collective.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 
 namespace coppice::coding {
 namespace {

@@ -8,13 +8,13 @@
 #include <utility>
 
 #include "coppice/app/platform/exit_status.hpp"
+#include "coppice/app/platform/invocation.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/app/platform/stop_signals.hpp"
 #include "coppice/app/run/field_run.hpp"
 #include "coppice/app/run/field_set.hpp"
-#include "coppice/app/run/invocation.hpp"
-#include "coppice/app/run/restart.hpp"
-#include "coppice/app/run/schedule.hpp"
 #include "coppice/app/scenario/scenario_file.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 
 namespace coppice {
 namespace {

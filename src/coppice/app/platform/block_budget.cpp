@@ -8,7 +8,7 @@
 
 #include "coppice/app/platform/block_shape.hpp"
 #include "coppice/app/platform/memory_check.hpp"
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/core/text.hpp"
 
 namespace coppice::detail {

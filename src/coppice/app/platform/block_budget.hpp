@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/scenario/refine_settings.hpp"
 
 // The memory of a refined run. Those that take an invocation are collective, and throw the same InputError on all

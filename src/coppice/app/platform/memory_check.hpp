@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/scenario/domain.hpp"
 
 // Those that require throw the same InputError on all ranks, which says what would fit. Collective.

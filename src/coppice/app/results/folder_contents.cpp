@@ -10,7 +10,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/app/scenario/scenario_file.hpp"
 #include "coppice/app/scenario/toml_text.hpp"
 #include "coppice/core/error.hpp"

@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/results/result_record.hpp"
-#include "coppice/app/run/invocation.hpp"
 
 namespace coppice::detail {
 

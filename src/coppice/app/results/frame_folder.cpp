@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/comm/detail/fail_together.hpp"
 #include "coppice/io/whole_file.hpp"
 

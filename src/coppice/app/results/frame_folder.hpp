@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/field/state_registry.hpp"
 
 namespace coppice::detail {

@@ -8,8 +8,8 @@
 
 #include "coppice/app/results/cell_gather.hpp"
 #include "coppice/app/results/csv_file.hpp"
-#include "coppice/app/run/schedule.hpp"
 #include "coppice/app/scenario/domain.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 #include "coppice/geometry/shape.hpp"
 
 namespace coppice::detail {

@@ -10,11 +10,11 @@
 #include <thread>
 #include <utility>
 
+#include "coppice/app/platform/checkpoint_folder.hpp"
 #include "coppice/app/platform/exit_status.hpp"
-#include "coppice/app/results/checkpoint_folder.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/app/results/folder_contents.hpp"
 #include "coppice/app/results/json_text.hpp"
-#include "coppice/app/run/restart.hpp"
 #include "coppice/app/scenario/scenario_changes.hpp"
 #include "coppice/app/scenario/toml_text.hpp"
 #include "coppice/comm/detail/fail_together.hpp"

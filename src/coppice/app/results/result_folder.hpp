@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/platform/stop_signals.hpp"
 #include "coppice/app/results/probe.hpp"
-#include "coppice/app/run/invocation.hpp"
 #include "coppice/app/scenario/checkpoint_settings.hpp"
 #include "coppice/app/scenario/input_contents.hpp"
 #include "coppice/app/scenario/value.hpp"

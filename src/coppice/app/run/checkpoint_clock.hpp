@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/scenario/checkpoint_settings.hpp"
 
 namespace coppice::detail {

@@ -7,7 +7,7 @@
 
 #include "coppice/app/platform/block_budget.hpp"
 #include "coppice/app/platform/memory_check.hpp"
-#include "coppice/app/scenario/field_settings.hpp"
+#include "coppice/app/run/field_settings.hpp"
 #include "coppice/forest/detail/trees_of.hpp"
 #include "coppice/transfer/adapt.hpp"
 

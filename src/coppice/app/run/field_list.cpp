@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "coppice/app/scenario/field_settings.hpp"
+#include "coppice/app/run/field_settings.hpp"
 #include "coppice/halo/faces.hpp"
 #include "coppice/transfer/regrid.hpp"
 

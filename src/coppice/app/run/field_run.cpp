@@ -3,11 +3,11 @@
 #include <optional>
 #include <utility>
 
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/app/run/divergence.hpp"
 #include "coppice/app/run/field_adapter.hpp"
 #include "coppice/app/run/field_watch.hpp"
 #include "coppice/app/run/resident_states.hpp"
-#include "coppice/app/run/restart.hpp"
 #include "coppice/app/run/run_description.hpp"
 #include "coppice/app/run/run_driver.hpp"
 

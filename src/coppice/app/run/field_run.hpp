@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "coppice/app/numerical_method.hpp"
-#include "coppice/app/platform/clock.hpp"
 #include "coppice/app/run/app_readings.hpp"
+#include "coppice/app/run/clock.hpp"
 #include "coppice/app/run/field_set.hpp"
 
 // The two forms of `App::run`. Each reads and checks the rest of the scenario, and describes the run. Both are

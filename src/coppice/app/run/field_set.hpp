@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "coppice/app/platform/block_budget.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/run/field_list.hpp"
-#include "coppice/app/run/invocation.hpp"
 #include "coppice/app/scenario/domain.hpp"
 #include "coppice/field/detail/residents.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/platform/clock.hpp"
+#include "coppice/app/run/clock.hpp"
 #include "coppice/app/run/field_list.hpp"
 #include "coppice/reduce/detail/sums.hpp"
 

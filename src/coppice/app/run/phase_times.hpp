@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/scenario/value.hpp"
 
 namespace coppice::detail {

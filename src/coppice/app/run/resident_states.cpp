@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 
 namespace coppice::detail {
 namespace {

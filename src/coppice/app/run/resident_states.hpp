@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/field/detail/residents.hpp"
 
 namespace coppice::detail {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/scenario/domain.hpp"
 #include "coppice/forest/forest.hpp"
 

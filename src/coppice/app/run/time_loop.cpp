@@ -3,8 +3,8 @@
 #include <iostream>
 #include <utility>
 
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/app/run/progress.hpp"
-#include "coppice/app/run/restart.hpp"
 #include "coppice/core/error.hpp"
 
 namespace coppice::detail {

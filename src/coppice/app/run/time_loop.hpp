@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/run/checkpoint_clock.hpp"
-#include "coppice/app/run/invocation.hpp"
 #include "coppice/app/run/phase_times.hpp"
-#include "coppice/app/run/schedule.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 
 namespace coppice::detail {
 

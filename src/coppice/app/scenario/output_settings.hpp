@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "coppice/app/run/schedule.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 #include "coppice/app/scenario/setting.hpp"
 
 namespace coppice::detail {

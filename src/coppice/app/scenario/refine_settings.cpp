@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "coppice/app/run/schedule.hpp"
 #include "coppice/app/scenario/region_settings.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 
 namespace coppice::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/run/schedule.hpp"
 #include "coppice/app/scenario/domain.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 #include "coppice/io/cell_selection.hpp"
 #include "coppice/io/image/pictures.hpp"
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include <span>
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/core/grid.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/forest/forest.hpp"

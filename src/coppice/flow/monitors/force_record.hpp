@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "coppice/app/run/schedule.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 #include "coppice/field/state_registry.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/monitors/statistics.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "coppice/app/run/schedule.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/flow/run/own_physics.hpp"
 
 namespace coppice::flow {

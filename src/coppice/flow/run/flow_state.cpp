@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "coppice/app/platform/block_budget.hpp"
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/flow/results/seepage.hpp"
 
 namespace coppice::flow {

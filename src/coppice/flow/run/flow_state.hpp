@@ -3,7 +3,7 @@
 #include <optional>
 #include <set>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/flow/monitors/convergence.hpp"
 #include "coppice/flow/monitors/force_record.hpp"
 #include "coppice/flow/monitors/step_watch.hpp"

@@ -4,7 +4,7 @@
 
 #include "coppice/app/platform/block_shape.hpp"
 #include "coppice/app/platform/memory_check.hpp"
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/flow/estimates/pores.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
 #include "coppice/flow/results/surface_output.hpp"

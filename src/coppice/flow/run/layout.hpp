@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "coppice/app/platform/block_budget.hpp"
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/run/own_physics.hpp"
 #include "coppice/lbm/flow_plan.hpp"

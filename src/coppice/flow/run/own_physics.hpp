@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/app/run/app_readings.hpp"
 #include "coppice/app/run/field_list.hpp"
 #include "coppice/app/run/field_watch.hpp"
-#include "coppice/app/run/invocation.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow.hpp"
 

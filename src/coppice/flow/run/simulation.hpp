@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/monitors/step_watch.hpp"
 #include "coppice/flow/run/own_physics.hpp"

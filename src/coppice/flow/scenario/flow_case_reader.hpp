@@ -1,7 +1,7 @@
 #pragma once
 
 #include <vector>
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 
 // The stages in which a flow scenario is read. All throw InputError, and are collective.

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/flow/estimates/compression.hpp"
 #include "coppice/flow/estimates/transients.hpp"
 #include "coppice/flow/estimates/wind.hpp"

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <optional>
 
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/flow/estimates/narrows.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"

@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <string>
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 
 // The keys of [method] that choose how the flow is computed. Those that choose the time step are in time_step.hpp.

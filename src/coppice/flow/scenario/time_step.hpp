@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coppice/app/run/invocation.hpp"
+#include "coppice/app/platform/invocation.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 
 namespace coppice::flow {

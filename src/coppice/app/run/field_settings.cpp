@@ -1,4 +1,4 @@
-#include "coppice/app/scenario/field_settings.hpp"
+#include "coppice/app/run/field_settings.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "coppice/app/run/schedule.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 
 #include <fmt/format.h>
 

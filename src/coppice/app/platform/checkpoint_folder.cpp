@@ -1,4 +1,4 @@
-#include "coppice/app/results/checkpoint_folder.hpp"
+#include "coppice/app/platform/checkpoint_folder.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 
 #include <fmt/format.h>
 
+#include "coppice/app/platform/checkpoint_folder.hpp"
 #include "coppice/app/platform/exit_status.hpp"
-#include "coppice/app/results/checkpoint_folder.hpp"
 #include "coppice/app/scenario/input_contents.hpp"
 #include "coppice/app/scenario/scenario_changes.hpp"
 #include "coppice/app/scenario/toml_text.hpp"
