@@ -11,15 +11,6 @@ using lbm::FaceType;
 using lbm::FlowProblem;
 using lbm::Quantity;
 
-/// Refines around a point that goes round a circle.
-Criterion orbit(int level, const Point& center, double radius, double period) {
-  return {Criterion::Kind::function, 1, level, [=](const BoundingBox& box, double time) {
-            const double angle = 2 * pi * time / period;
-            const Point point = center + Point{std::cos(angle), std::sin(angle), 0} * radius;
-            return componentMin(componentMax(point, box.min), box.max) == point ? 2.0 : 0.0;
-          }};
-}
-
 FlowProblem tunnel(lbm::CollisionModel collision) {
   FlowProblem problem{
       .grid = {.cells = {29, 17, 12}}, .periodic = {false, false, true}, .viscosity = 0.02, .smagorinskyConstant = 0.1};

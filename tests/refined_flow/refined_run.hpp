@@ -14,6 +14,15 @@ inline RefinedRegion regionOf(int level, const Point& min, const Point& max) {
           }};
 }
 
+/// Refines around a point that goes round a circle.
+inline lbm::Criterion orbit(int level, const Point& center, double radius, double period) {
+  return {lbm::Criterion::Kind::function, 1, level, [=](const BoundingBox& box, double time) {
+            const double angle = 2 * pi * time / period;
+            const Point point = center + Point{std::cos(angle), std::sin(angle), 0} * radius;
+            return componentMin(componentMax(point, box.min), box.max) == point ? 2.0 : 0.0;
+          }};
+}
+
 /// The moment engine, and one on populations.
 inline constexpr std::array bothEngines{lbm::CollisionModel::cumulant, lbm::CollisionModel::trt};
 
@@ -45,9 +54,11 @@ struct RefinedRun : Simulation {
   }
 
   /// Calls `visit(position, level, values)` for the fluid cells of this rank's leaves.
-  void forEachLeafCell(lbm::Quantity quantity,
-                       const std::function<void(const Point&, int, const double*)>& visit) const {
-    const CellData data = flow.cellData(quantity);
+  using Visit = std::function<void(const Point&, int, const double*)>;
+  void forEachLeafCell(lbm::Quantity quantity, const Visit& visit) const {
+    forEachLeafCell(flow.cellData(quantity), visit);
+  }
+  void forEachLeafCell(const CellData& data, const Visit& visit, bool withSolids = false) const {
     const CellData solid = flow.cellData(lbm::Quantity::solid);
     for (const int block : forest.localBlocks({.leavesOnly = true})) {
       const BlockId id = forest.localId(block);
@@ -55,7 +66,7 @@ struct RefinedRun : Simulation {
       const std::vector<double> values = data.readAsDouble(block, cells);
       const std::vector<double> isSolid = solid.readAsDouble(block, cells);
       cells.forEach([&](const Cell& cell) {
-        if (isSolid[cells.indexOf(cell)] != 0) return;
+        if (!withSolids && isSolid[cells.indexOf(cell)] != 0) return;
         visit(gridOfLevel(problem.grid, id.level).center(cell), id.level,
               &values[cells.indexOf(cell) * data.components]);
       });
@@ -69,6 +80,19 @@ struct RefinedRun : Simulation {
       const Point error = Point{v[0], v[1], v[2]} - exact(position);
       largest = reference::worse(largest, std::sqrt(dot(error, error)));
     });
+    return forest.communicator().allReduce(largest, [](double a, double b) { return reference::worse(a, b); });
+  }
+
+  /// The same for a scalar.
+  double largestError(const std::string& scalar, const std::function<double(const Point&)>& exact,
+                      bool withSolids = false) const {
+    double largest = 0;
+    forEachLeafCell(
+        flow.scalar(scalar),
+        [&](const Point& position, int /*level*/, const double* value) {
+          largest = reference::worse(largest, std::abs(*value - exact(position)));
+        },
+        withSolids);
     return forest.communicator().allReduce(largest, [](double a, double b) { return reference::worse(a, b); });
   }
 

@@ -3,24 +3,54 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <ranges>
 
 #include "coppice/core/error.hpp"
 #include "coppice/device/detail/launch_graphs.hpp"
+#include "coppice/field/detail/residents.hpp"
 #include "coppice/lbm/couplings/averages.hpp"
+#include "coppice/lbm/couplings/flow_fields_coupling.hpp"
 #include "coppice/lbm/couplings/scalars.hpp"
+#include "coppice/lbm/couplings/scalars/scalar_setup.hpp"
 #include "coppice/lbm/engine/engine.hpp"
 #include "coppice/lbm/faces/open_boundaries.hpp"
 #include "coppice/lbm/levels/level_stack.hpp"
 #include "coppice/lbm/levels/refined_engine.hpp"
+#include "coppice/lbm/planning/corner.hpp"
 #include "coppice/lbm/planning/validation.hpp"
 
 namespace coppice::lbm {
+namespace {
+
+using coppice::detail::Resident;
+using coppice::detail::Residents;
+
+/// It refers to the flow's parts, which stay where they are when the flow is moved.
+std::shared_ptr<Resident> residentOf(detail::Engine& engine, detail::OpenBoundaries& boundaries,
+                                     const detail::CoupledLevels& levels, FlowFields& fields) {
+  const auto registerState = [&](StateRegistry& registry) {
+    engine.registerState(registry);
+    boundaries.registerState(registry, engine);
+    for (const auto& coupling : levels.couplings()) coupling->registerState(registry);
+  };
+  const auto settle = [&fields] {
+    fields.closeInputs();
+    fields.update();
+  };
+  return std::make_shared<Resident>(Resident{.forest = [&levels]() -> const Forest& { return levels.forest(); },
+                                             .registerState = registerState,
+                                             .stepCount = [&engine] { return engine.stepCount(); },
+                                             .settle = settle});
+}
+
+}  // namespace
 
 Flow::Flow(const FlowProblem& given, const Forest& forest, Device device)
     : graphs_(std::make_unique<coppice::detail::LaunchGraphs>(device)) {
   detail::validate(given);
-  detail::ReducedProblem reduced(given);
+  detail::validateScalars(given);
+  const bool isStandIn =
+      Residents::isStandIn(forest) && componentMin(given.grid.cells, forest.cells()) == forest.cells();
+  detail::ReducedProblem reduced(isStandIn ? detail::cornerOf(given, forest.cells()) : given);
   FlowProblem& problem = reduced.problem;
   problem.openBoundaries = openBoundaries_ = std::make_shared<detail::OpenBoundaries>(reduced);
   if (forest.cells() != problem.grid.cells ||
@@ -29,10 +59,11 @@ Flow::Flow(const FlowProblem& given, const Forest& forest, Device device)
   }
   const auto start = [&]<class T>(T /*precision*/) {
     auto stack = std::make_unique<detail::LevelStack<T>>(problem, forest, device);
-    if (stack->isRefined()) refined_ = detail::makeRefinedEngine(*stack);
+    if (!problem.allScalars().empty()) scalars_ = detail::makeScalars<T>();
+    if (stack->isRefined()) refined_ = detail::makeRefinedEngine(*stack, scalars_);
     engine_ = refined_ ? refined_.get() : &(*stack)[0];
     levels_ = std::move(stack);
-    if (!problem.allScalars().empty()) couple(scalars_ = detail::makeScalars<T>());
+    if (scalars_) couple(scalars_);
     couple(averages_ = detail::makeAverages<T>(scalars_));
   };
   if (problem.precision == Precision::fp64) {
@@ -40,6 +71,10 @@ Flow::Flow(const FlowProblem& given, const Forest& forest, Device device)
   } else {
     start(float{});
   }
+  couple(fields_ = std::make_shared<detail::FieldCoupling>(openBoundaries_, reduced.datum, scalars_));
+  resident_ = residentOf(*engine_, *openBoundaries_, *levels_, *fields_);
+  resident_->bytesPerCell = bytesPerCell(given);
+  Residents::join(resident_);
 }
 
 Flow::~Flow() = default;
@@ -48,21 +83,19 @@ Flow& Flow::operator=(Flow&&) noexcept = default;
 
 void Flow::couple(std::shared_ptr<Coupling> coupling) { levels_->couple(std::move(coupling)); }
 
+FlowFields& Flow::fields() { return *fields_; }
+
+const Forest& Flow::forest() const { return levels_->forest(); }
+
 void Flow::step() {
   openBoundaries_->prepareStep(*engine_);
   graphs_->run(static_cast<int>(stepCount() % 2), [this] { refined_ ? refined_->step() : levels_->advance(0); });
+  fields_->sample();
 }
 
 std::int64_t Flow::stepCount() const { return engine_->stepCount(); }
 
-Regridding Flow::adapt() {
-  Regridding done = engine_->adapt([this] {
-    for (const auto& coupling : levels_->couplings() | std::views::reverse) coupling->beforeRegrid(levels_->flow());
-  });
-  if (!done.plan) return done;
-  for (const auto& coupling : levels_->couplings()) coupling->afterRegrid(levels_->flow());
-  return done;
-}
+Regridding Flow::adapt() { return engine_->adapt(); }
 
 std::vector<int> Flow::bodiesAcrossLevels() const { return engine_->bodiesAcrossLevels(); }
 
@@ -130,18 +163,10 @@ CellData Flow::scalar(const std::string& name) const {
 CellData Flow::averageScalar(const std::string& name) const { return averages_->ofScalar(scalarIndex(name)); }
 
 int Flow::scalarIndex(const std::string& name) const {
-  const std::vector<Scalar> all = levels_->flow().levels.front().problem.allScalars();
-  const auto found = std::ranges::find(all, name, &Scalar::name);
-  if (found != all.end()) return static_cast<int>(found - all.begin());
-  throw UsageError(name == "temperature" ? "the flow problem has no heat, and so no temperature"
-                                         : "the flow problem has no scalar \"" + name + "\"");
+  return detail::indexOfScalar(levels_->flow().levels.front().problem, name);
 }
 
-void Flow::registerState(StateRegistry& registry) const {
-  engine_->registerState(registry);
-  openBoundaries_->registerState(registry, *engine_);
-  for (const auto& coupling : levels_->couplings()) coupling->registerState(registry);
-}
+void Flow::registerState(StateRegistry& registry) const { resident_->registerState(registry); }
 
 std::size_t Flow::bytes() const {
   std::size_t sum = engine_->bytes();

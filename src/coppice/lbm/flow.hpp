@@ -12,12 +12,14 @@
 #include "coppice/field/state_registry.hpp"
 #include "coppice/forest/forest.hpp"
 #include "coppice/lbm/coupling.hpp"
+#include "coppice/lbm/flow_fields.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "coppice/lbm/flow_problem.hpp"
 #include "coppice/lbm/flow_results.hpp"
 
 namespace coppice::detail {
 class LaunchGraphs;
+struct Resident;
 }  // namespace coppice::detail
 
 namespace coppice::lbm {
@@ -26,6 +28,7 @@ namespace detail {
 class Averages;
 class CoupledLevels;
 class Engine;
+class FieldCoupling;
 class OpenBoundaries;
 class Scalars;
 }  // namespace detail
@@ -41,7 +44,7 @@ struct Regridding {
 /// are collective.
 class Flow {
  public:
-  /// `forest` comes from `planFlow`.
+  /// `forest` comes from `planFlow`, or is that of an `App`. Any flow within an `App` is part of its checkpoints.
   Flow(const FlowProblem& given, const Forest& forest, Device device);
   ~Flow();
   Flow(Flow&&) noexcept;
@@ -49,6 +52,9 @@ class Flow {
 
   /// Runs further physics with each step and regrid from now on, and counts its state as the flow's.
   void couple(std::shared_ptr<Coupling> coupling);
+  /// For sweeps that read the flow, or act on it.
+  FlowFields& fields();
+  const Forest& forest() const;
 
   /// One step of level 0, and 2^n of level n. On a GPU it returns before the step is done.
   void step();
@@ -99,6 +105,8 @@ class Flow {
   detail::Engine* engine_ = nullptr;          ///< That, or the only level's.
   std::shared_ptr<detail::Scalars> scalars_;  ///< Null without any.
   std::shared_ptr<detail::Averages> averages_;
+  std::shared_ptr<detail::FieldCoupling> fields_;
+  std::shared_ptr<coppice::detail::Resident> resident_;
 };
 
 }  // namespace coppice::lbm

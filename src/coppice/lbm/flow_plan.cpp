@@ -4,6 +4,7 @@
 
 #include "coppice/core/arithmetic.hpp"
 #include "coppice/core/error.hpp"
+#include "coppice/lbm/couplings/scalars/scalar_memory.hpp"
 #include "coppice/lbm/physics/moments.hpp"
 #include "coppice/lbm/planning/block_bytes.hpp"
 #include "coppice/lbm/planning/flow_planner.hpp"
@@ -34,7 +35,7 @@ double bytesPerAdaptiveBlock(const FlowProblem& problem, const Cell& blockCells)
 double bytesPerCell(Precision precision) { return 2 * detail::momentCount * detail::storedNumberBytes(precision) + 1; }
 
 double bytesPerCell(const FlowProblem& problem) {
-  const double besides = detail::inputBytes(problem) + detail::heatBytes(problem);
+  const double besides = detail::inputBytes(problem) + detail::scalarBytesPerCell(problem);
   if (problem.storage == Storage::compact)
     return detail::stateBytes(problem) * (1 + 1.0 / detail::leastWaves) + 1 + besides;
   if (!problem.usesPopulations()) return bytesPerCell(problem.precision) + besides;

@@ -147,7 +147,8 @@ struct Criterion {
     vorticity,         ///< Its magnitude in any cell.
     velocityGradient,  ///< Its Frobenius norm.
     pressureGradient,
-    function
+    function,
+    scalarGradient
   };
 
   Kind kind = Kind::vorticity;
@@ -155,6 +156,7 @@ struct Criterion {
   int level = 1;         ///< The finest that it asks for.
   /// For `function`: the largest value in a block's bounds at a time. The same on every rank.
   std::function<double(const BoundingBox&, double time)> function;
+  std::string scalar;  ///< For `scalarGradient`: its name, or "temperature".
 };
 
 /// Each level halves the cells and the time step. Openings lie on the finest level that a region or criterion names.

@@ -19,6 +19,8 @@ class Scalars : public Coupling {
   virtual void addTo(int index, const ForestView<double>& sums) const = 0;
   /// Writes 1 where a cell has a value, and 0 elsewhere.
   virtual void mark(int index, const ForestView<double>& marks) const = 0;
+  /// For each of a level's local blocks, the largest gradient in its fluid over `threshold`. Collective.
+  virtual std::vector<double> scores(const std::string& name, int level, double threshold) = 0;
   /// A gain in unit time, besides the problem's. It is read before each step of each level, until the next call or
   /// regrid.
   virtual void setSource(int index, const ForestView<const float>& source) = 0;

@@ -28,8 +28,7 @@ struct GivenInputs {
 class Engine : public BoundaryMeter {
  public:
   virtual void step() = 0;
-  /// Calls `before` once it is sure that the forest will change.
-  virtual Regridding adapt(const std::function<void()>& /*before*/) { return {}; }
+  virtual Regridding adapt() { return {}; }
   virtual std::vector<int> bodiesAcrossLevels() const { return {}; }
   virtual std::optional<Divergence> divergence() = 0;
   virtual FlowTotals totals() = 0;

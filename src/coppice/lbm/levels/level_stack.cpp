@@ -98,6 +98,17 @@ std::unique_ptr<LevelEngine<T>> LevelStack<T>::makeEngine(int level, bool blank)
 }
 
 template <class T>
+void LevelStack<T>::regrid(const Forest& forest) {
+  for (const auto& coupling : couplings() | std::views::reverse) coupling->beforeRegrid(flow());
+  if (engines_.front()->stepCount() > 0) {
+    moveTo(forest);
+  } else {
+    startOn(forest);
+  }
+  for (const auto& coupling : couplings()) coupling->afterRegrid(flow());
+}
+
+template <class T>
 void LevelStack<T>::startOn(const Forest& forest) {
   toFiner_.clear();
   toCoarser_.clear();

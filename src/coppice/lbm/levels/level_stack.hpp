@@ -28,12 +28,13 @@ class LevelStack final : public CoupledLevels {
 
   void advance(int level) override;
   void addDensity(double amount);
-  /// Starts again from the problem's initial state.
+  /// With its couplings. Before the first step it starts again from the problem's initial state.
+  void regrid(const Forest& forest);
+
+ private:
   void startOn(const Forest& forest);
   /// Keeps the state. A level whose blocks stay keeps its engine too.
   void moveTo(const Forest& forest);
-
- private:
   FlowProblem problemOf(int level, bool blank) const;
   std::unique_ptr<LevelEngine<T>> makeEngine(int level, bool blank);
   void connect();

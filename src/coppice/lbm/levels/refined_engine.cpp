@@ -6,7 +6,7 @@
 #include "coppice/core/error.hpp"
 #include "coppice/device/detail/trace_range.hpp"
 #include "coppice/forest/detail/adaptation.hpp"
-#include "coppice/lbm/levels/level_states.hpp"
+#include "coppice/lbm/engine/level_states.hpp"
 #include "coppice/lbm/physics/units.hpp"
 #include "coppice/lbm/planning/flow_planner.hpp"
 
@@ -29,8 +29,8 @@ void add(BodyLoad& sum, double factor, const BodyLoad& part) {
 template <class T>
 class RefinedEngine final : public Engine {
  public:
-  explicit RefinedEngine(LevelStack<T>& levels)
-      : problem_(levels.problem()), levels_(levels), isSealed_(isSealed(problem_)) {
+  RefinedEngine(LevelStack<T>& levels, std::shared_ptr<Scalars> scalars)
+      : problem_(levels.problem()), levels_(levels), scalars_(std::move(scalars)), isSealed_(isSealed(problem_)) {
     survey();
   }
 
@@ -45,7 +45,7 @@ class RefinedEngine final : public Engine {
 
   std::int64_t stepCount() const override { return levels_[0].stepCount(); }
 
-  Regridding adapt(const std::function<void()>& before) override {
+  Regridding adapt() override {
     Regridding done;
     if (problem_.refinement.criteria.empty() || divergence()) return done;
     const TraceRange range("regrid");
@@ -57,13 +57,8 @@ class RefinedEngine final : public Engine {
                                                problem_.refinement.maxBlocks);
       done.refusedSplits = next.refusedSplits;
       if (next.trees.splits() == forest().trees().splits()) break;
-      if (!done.plan) before();
       done.plan = planner_->plan(std::move(next.trees));
-      if (stepCount() > 0) {
-        levels_.moveTo(done.plan->forest);
-      } else {
-        levels_.startOn(done.plan->forest);
-      }
+      levels_.regrid(done.plan->forest);
       survey();
       if (isSealed_ && stepCount() > 0) restoreMass();
     }
@@ -73,16 +68,9 @@ class RefinedEngine final : public Engine {
   std::vector<int> bodiesAcrossLevels() const override { return bodiesAcrossLevels_; }
 
   std::optional<Divergence> divergence() override {
-    std::optional<Divergence> first;
-    double firstTime = 0;
-    for (int level = 0; level < levels_.count(); ++level) {
-      const std::optional<Divergence> found = levels_[level].divergence();
-      if (!found || (first && std::ldexp(found->step, -level) >= firstTime)) continue;
-      firstTime = std::ldexp(found->step, -level);
-      first = {std::llround(std::ceil(firstTime)),
-               {found->cell.x >> level, found->cell.y >> level, found->cell.z >> level}};
-    }
-    return first;
+    std::vector<std::optional<Divergence>> found(levels_.count());
+    for (int level = 0; level < levels_.count(); ++level) found[level] = levels_[level].divergence();
+    return firstOfLevels(found);
   }
 
   FlowTotals totals() override {
@@ -251,13 +239,17 @@ class RefinedEngine final : public Engine {
     const double unit =
         criterion.kind == Criterion::Kind::pressureGradient ? units.pressure() / units.length : 1 / units.time;
     int local = forest().firstLocalOf(level);
-    for (const double score : levels_[level].cells()->scores(criterion.kind, criterion.threshold / unit)) {
+    const std::vector<double> scores = criterion.kind == Criterion::Kind::scalarGradient
+                                           ? scalars_->scores(criterion.scalar, level, criterion.threshold)
+                                           : levels_[level].cells()->scores(criterion.kind, criterion.threshold / unit);
+    for (const double score : scores) {
       all.push_back({forest().localId(local++), score, criterion.level});
     }
   }
 
   const FlowProblem& problem_;
   LevelStack<T>& levels_;
+  std::shared_ptr<Scalars> scalars_;
   bool isSealed_;
   double fluidVolume_ = 0;  ///< In cells of level 0. It changes with the staircases of the bodies.
   double meanDensity_ = 0;  ///< The mass over that, at the start, if it is sealed.
@@ -269,11 +261,11 @@ class RefinedEngine final : public Engine {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Engine> makeRefinedEngine(LevelStack<T>& levels) {
-  return std::make_unique<RefinedEngine<T>>(levels);
+std::unique_ptr<Engine> makeRefinedEngine(LevelStack<T>& levels, std::shared_ptr<Scalars> scalars) {
+  return std::make_unique<RefinedEngine<T>>(levels, std::move(scalars));
 }
 
-template std::unique_ptr<Engine> makeRefinedEngine(LevelStack<float>&);
-template std::unique_ptr<Engine> makeRefinedEngine(LevelStack<double>&);
+template std::unique_ptr<Engine> makeRefinedEngine(LevelStack<float>&, std::shared_ptr<Scalars>);
+template std::unique_ptr<Engine> makeRefinedEngine(LevelStack<double>&, std::shared_ptr<Scalars>);
 
 }  // namespace coppice::lbm::detail

@@ -6,7 +6,7 @@
 #include "coppice/field/detail/chunks.hpp"
 #include "coppice/halo/detail/borrowed_view.hpp"
 #include "coppice/lbm/cells/zone_inputs.hpp"
-#include "coppice/lbm/couplings/heat_transport.hpp"
+#include "coppice/lbm/couplings/scalars/scalar_memory.hpp"
 #include "coppice/lbm/populations/population_map.hpp"
 
 namespace coppice::lbm::detail {
@@ -40,8 +40,6 @@ double inputBytes(const FlowProblem& problem) {
   return inputLayoutOf(problem).components * numberBytes(problem.precision);
 }
 
-double heatBytes(const FlowProblem& problem) { return problem.heat ? heatBytesPerCell(problem.precision) : 0; }
-
 double stagingBytes(const FlowProblem& problem, const Cell& blockCells) {
   return static_cast<double>(chunksOf(CellInterval::ofSize(blockCells)).front().cellCount()) * momentCount *
          numberBytes(problem.precision);
@@ -51,10 +49,11 @@ double StoredCells::bytesOf(const Forest& forest, std::int64_t global, const Blo
   Cell slot = forest.blockCells();
   if (!problem.usesPopulations()) slot.x = roundUp(slot.x, rowGranule(problem.precision));
   const double places = product(slot.as<double>());
-  const GhostLayers ghosts = heatGhostLayers(problem.grid.cells);
+  const GhostLayers ghosts = scalarGhostLayers(problem.grid.cells);
   const Cell withInputGhosts = slot + Cell{2, 2, problem.grid.cells.z == 1 ? 0 : 2};
   const double besides = product(withInputGhosts.as<double>()) * inputBytes(problem) +
-                         product((slot + ghosts.low + ghosts.high).as<double>()) * heatBytes(problem) +
+                         product((slot + ghosts.low + ghosts.high).as<double>()) * scalarBytesPerCell(problem) +
+                         static_cast<double>(count.conductingCells) * conductorBytesPerCell +
                          surfaceBytes(problem, forest, global, count);
   if (!problem.usesPopulations()) {
     const int slack = slackOf(problem, forest);

@@ -8,7 +8,6 @@ namespace coppice::lbm::detail {
 
 /// For each cell, of the zones.
 double inputBytes(const FlowProblem& problem);
-double heatBytes(const FlowProblem& problem);
 /// Output and digests pass through a buffer of one chunk.
 double stagingBytes(const FlowProblem& problem, const Cell& blockCells);
 

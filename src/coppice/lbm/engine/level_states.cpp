@@ -1,5 +1,6 @@
-#include "coppice/lbm/levels/level_states.hpp"
+#include "coppice/lbm/engine/level_states.hpp"
 
+#include <cmath>
 #include <memory>
 #include <string>
 #include <utility>
@@ -21,6 +22,19 @@ CellData joinedLevels(const Forest& whole, std::vector<CellData> levels) {
   joined.read = onLevel(&CellData::read);
   if (joined.write) joined.write = onLevel(&CellData::write);
   return joined;
+}
+
+std::optional<Divergence> firstOfLevels(const std::vector<std::optional<Divergence>>& levels) {
+  std::optional<Divergence> first;
+  double firstTime = 0;
+  for (int level = 0; level < std::ssize(levels); ++level) {
+    const std::optional<Divergence>& found = levels[level];
+    if (!found || (first && std::ldexp(found->step, -level) >= firstTime)) continue;
+    firstTime = std::ldexp(found->step, -level);
+    first = {std::llround(std::ceil(firstTime)),
+             {found->cell.x >> level, found->cell.y >> level, found->cell.z >> level}};
+  }
+  return first;
 }
 
 void registerLevels(StateRegistry& whole, const std::vector<StateRegistry>& levels) {
