@@ -91,7 +91,7 @@ TEST_F(RefinedFlow, RefusesBadInput) {
       {"refine=[{level=1, gradient_above=1}]", R"(needs a "field": "velocity" or "pressure")"},
       {"refine.skin.every_steps=4", "has no effect without a criterion"},
       {"refine=[{level=1, where='x', every_steps=2}, {level=1, where='y', every_steps=3}]", "must be 2"},
-      {"temperature={diffusivity=0.01}", "cannot be combined with [temperature]"},
+      {"refine=[{level=1, gradient_above=1, field='smoke'}]", "smoke"},
       {"domain.max_blocks=24", "must be at least"}};
   for (const auto& [assignment, message] : cases) expectRefusal(run(travellingPatch, set({assignment})), {message});
   // 24 * (4^13 - 1) / 3 blocks of 64 cells, at 81 bytes each.

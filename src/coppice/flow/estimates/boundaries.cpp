@@ -37,6 +37,7 @@ Boundary faceBoundary(const FlowSetup& setup, const lbm::Face& face, int index) 
           .pressure = isOpen(face.type) ? std::optional(face.pressure) : std::nullopt,
           .absorbsSound = face.type == lbm::FaceType::outflow,
           .heat = face.heat,
+          .scalars = face.scalars,
           .axis = index / 2,
           .entry = setup.faceEntries.at(index)};
 }
@@ -66,6 +67,7 @@ Boundary openingBoundary(const FlowSetup& setup, const lbm::FlowProblem& reduced
   const lbm::Opening& opening = reduced.openings[index];
   Boundary boundary{.sample = overPoints({opening.center}),
                     .heat = {.temperature = opening.temperature},
+                    .scalars = opening.scalars,
                     .entry = setup.openings.at(index).entry};
   for (int axis = 1; axis < 3; ++axis) {
     if (std::abs(opening.normal[axis]) > std::abs(opening.normal[boundary.axis])) boundary.axis = axis;
@@ -100,6 +102,7 @@ std::vector<Boundary> boundariesOf(const FlowSetup& setup) {
     boundaries.push_back({.sample = overPoints(reference.surfacePoints),
                           .velocity = problem.bodies[index].velocity,
                           .heat = problem.bodies[index].heat,
+                          .scalars = problem.bodies[index].scalars,
                           .entry = reference.entry});
   }
   for (std::size_t index = 0; index < problem.openings.size(); ++index) {

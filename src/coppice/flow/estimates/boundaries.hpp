@@ -17,8 +17,14 @@ struct Boundary {
   std::optional<Formula<double>> pressure;  ///< Reduced, if the problem says so.
   bool absorbsSound = false;
   lbm::HeatCondition heat;
+  lbm::ScalarConditions scalars;
   int axis = 0;  ///< Along which a pressure on it drives the fluid.
   std::optional<detail::Setting> entry;
+
+  lbm::ScalarCondition conditionOf(const std::string& scalar) const {
+    if (scalar == "temperature") return {heat.temperature, heat.flux};
+    return scalars.contains(scalar) ? scalars.at(scalar) : lbm::ScalarCondition();
+  }
 };
 
 /// They refer to `setup`. Bodies that prescribe nothing are left out.

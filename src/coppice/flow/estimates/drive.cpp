@@ -185,12 +185,12 @@ double dropInZones(const FlowSetup& setup, double duration, double drivenSpeed) 
 }
 
 /// Adds the free-fall speed, or the laminar one if that is less, and the weight of the warm fluid.
-void addBuoyancy(const FlowSetup& setup, double duration, Drive& drive) {
+void addBuoyancy(const FlowSetup& setup, const lbm::Scalar& scalar, double duration, Drive& drive) {
   const lbm::FlowProblem& problem = setup.problem;
-  if (!problem.heat || problem.heat->expansion == 0) return;
-  const double expansion = problem.heat->expansion * estimateTemperatureSpread(setup, duration);
+  if (scalar.expansion == 0) return;
+  const double expansion = scalar.expansion * estimateSpread(setup, scalar, duration);
   for (int axis = 0; axis < 3; ++axis) {
-    const double acceleration = std::abs(expansion * problem.heat->gravity[axis]);
+    const double acceleration = std::abs(expansion * scalar.gravity[axis]);
     const double height = setup.domain.size()[axis];
     drive.speed =
         std::hypot(drive.speed, std::min(std::sqrt(acceleration * height), speedAlong(axis, acceleration, setup)));
@@ -270,7 +270,7 @@ Drive estimateDrive(const FlowSetup& setup, double duration) {
     rise = std::max(rise, fan.pressure);
   }
   drop += std::max(rise, dropInZones(setup, duration, drive.speed));
-  addBuoyancy(setup, duration, drive);
+  for (const lbm::Scalar& scalar : setup.problem.allScalars()) addBuoyancy(setup, scalar, duration, drive);
   drive.pressure += drop;
   return drive;
 }

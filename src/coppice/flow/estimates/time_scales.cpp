@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "coppice/flow/estimates/drive.hpp"
@@ -27,7 +28,9 @@ double viscousTime(const FlowSetup& setup) {
 }
 
 double conductionTime(const FlowSetup& setup) {
-  return diffusionTime(setup.domain.longestSide(), setup.problem.heat.value().diffusivity);
+  double least = std::numeric_limits<double>::infinity();
+  for (const lbm::Scalar& scalar : setup.problem.allScalars()) least = std::min(least, scalar.diffusivity);
+  return diffusionTime(setup.domain.longestSide(), least);
 }
 
 double flushingTime(const FlowSetup& setup, double duration) {

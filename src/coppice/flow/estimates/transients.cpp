@@ -7,6 +7,7 @@
 #include "coppice/flow/estimates/boundaries.hpp"
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
+#include "coppice/flow/estimates/temperatures.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
 #include "coppice/flow/estimates/zone_drive.hpp"
 
@@ -83,13 +84,17 @@ bool boundariesStayFrom(const ScheduledFlow& flow, std::int64_t step, double tol
                                            tolerance * sample(speed(acceleration), points, 0, end).most)
       return false;
   }
+  if (!sourcesStay(flow, from, end, tolerance)) return false;
   return std::ranges::all_of(boundariesOf(flow), [&](const Boundary& boundary) {
     const auto stays = [&]<class Value>(const Formula<Value>& formula) {
       return !formula.variesInTime() || boundary.sample(gap(formula, formula, from), from, end).most <=
                                             tolerance * boundary.sample(gap(formula, Formula<Value>(), 0), 0, end).most;
     };
     return stays(boundary.velocity) && stays(boundary.pressure.value_or(0.0)) &&
-           stays(boundary.heat.temperature.value_or(0.0)) && stays(boundary.heat.flux.value_or(0.0));
+           std::ranges::all_of(flow.problem.allScalars(), [&](const lbm::Scalar& scalar) {
+             const auto [value, flux] = boundary.conditionOf(scalar.name);
+             return stays(value.value_or(0.0)) && stays(flux.value_or(0.0));
+           });
   });
 }
 
@@ -97,7 +102,8 @@ bool isDrivenThrough(const ScheduledFlow& flow) {
   const lbm::FlowProblem& problem = flow.problem;
   const double end = flow.timeAt(flow.steps);
   const bool isDriven = drivingGradient(problem, flow.domain, end) != Point{} || hasDrivingZone(problem);
-  return isDriven && largestBoundarySpeed(flow, end) == 0 && (!problem.heat || problem.heat->expansion == 0) &&
+  return isDriven && largestBoundarySpeed(flow, end) == 0 &&
+         std::ranges::all_of(problem.allScalars(), [](const lbm::Scalar& scalar) { return scalar.expansion == 0; }) &&
          boundariesStayFrom(flow, flow.steps - flow.steps / 10, 0.01);
 }
 

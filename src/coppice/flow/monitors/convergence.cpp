@@ -41,6 +41,13 @@ double incubationTime(const FlowCase& flowCase, double meanSpeed) {
   return longest;
 }
 
+/// A fluid that its yield stress holds only trembles, which is no change of a flow.
+bool isHeldByYieldStress(const FlowCase& flowCase, const lbm::FlowTotals& totals) {
+  const double speed = std::sqrt(2 * totals.kineticEnergy / totals.mass);
+  return totals.unyieldedVolume > 0.98 * totals.mass / flowCase.problem.density &&
+         speed <= 1e-5 * flowCase.units.referenceVelocity;
+}
+
 }  // namespace
 
 std::string changeText(double errorLeft) {
@@ -75,13 +82,15 @@ bool SteadyWatch::isSteady(std::int64_t step) {
 
 void SteadyWatch::endWindow(std::int64_t step) {
   const lbm::FlowTotals totals = flow_->totals();
-  const Point& mean = totals.meanVelocity;
+  const bool isHeld = isHeldByYieldStress(*flowCase_, totals);
+  const Point mean = isHeld ? Point{} : totals.meanVelocity;
+  const double change = flow_->velocityChange();
   Point force;
   double count = 0;
   // Unequal weights, so that bodies which shed in opposite phase do not cancel.
   for (const lbm::BodyLoad& load : flow_->loads()) force = force + load.force / ++count;
-  windows_.insert(windows_.end(), {static_cast<double>(step), flow_->velocityChange(), heatChange(), mean.x, mean.y,
-                                   mean.z, std::sqrt(2 * totals.kineticEnergy / totals.mass), force.x, force.y, force.z,
+  windows_.insert(windows_.end(), {static_cast<double>(step), isHeld ? 0 : change, heatChange(), mean.x, mean.y, mean.z,
+                                   std::sqrt(2 * totals.kineticEnergy / totals.mass), force.x, force.y, force.z,
                                    magnitude(force), chargeLeft()});
   constexpr std::size_t keptWindows = 9;
   if (windows_.size() > keptWindows * windowColumns) windows_.erase(windows_.begin(), windows_.begin() + windowColumns);
@@ -105,7 +114,7 @@ double SteadyWatch::errorLeft() const {
   };
   const double ofVelocity = std::max(leftOf(velocityChangeColumn, viscousTime(*flowCase_)),
                                      windows_.empty() ? 0 : column(chargeColumn).back());
-  if (!flowCase_->problem.heat) return ofVelocity;
+  if (flowCase_->problem.allScalars().empty()) return ofVelocity;
   return std::max(ofVelocity, leftOf(heatChangeColumn, conductionTime(*flowCase_)));
 }
 
@@ -140,26 +149,33 @@ double SteadyWatch::chargeLeft() {
 
 /// The velocity alone would call a fluid steady that rests while it warms.
 double SteadyWatch::heatChange() {
-  if (!flowCase_->problem.heat) return 0;
-  const lbm::HeatFlows flows = flow_->heatFlows();
-  std::vector<double> now(flows.faces.begin(), flows.faces.end());
-  now.insert(now.end(), flows.bodies.begin(), flows.bodies.end());
-  now.push_back(flows.meanTemperature);
-  const std::vector<double> earlier = std::exchange(earlierHeat_, now);
-  if (earlier.size() != now.size()) return std::numeric_limits<double>::infinity();
-  const double spread = estimateTemperatureSpread(*flowCase_, flowCase_->timeAt(flowCase_->steps));
-  if (spread == 0) return 0;
-
-  // What conduction carries along the domain is the scale for flows that die away.
-  const detail::Domain& domain = flowCase_->domain;
-  double scale =
-      flowCase_->problem.heat->diffusivity * spread * product(domain.size()) / std::pow(domain.longestSide(), 2);
+  const std::vector<double> earlier = std::exchange(earlierHeat_, {});
   double change = 0;
-  for (std::size_t wall = 0; wall + 1 < now.size(); ++wall) {
-    scale = std::max(scale, std::abs(now[wall]));
-    change = std::max(change, std::abs(now[wall] - earlier[wall]));
+  for (const lbm::Scalar& scalar : flowCase_->problem.allScalars()) {
+    const lbm::HeatFlows flows = flow_->scalarFlows(scalar.name);
+    const std::size_t first = earlierHeat_.size();
+    earlierHeat_.insert(earlierHeat_.end(), flows.faces.begin(), flows.faces.end());
+    earlierHeat_.insert(earlierHeat_.end(), flows.bodies.begin(), flows.bodies.end());
+    const std::size_t means = earlierHeat_.size();
+    earlierHeat_.push_back(flows.meanTemperature);
+    if (flowCase_->problem.hasConductors()) {
+      earlierHeat_.insert(earlierHeat_.end(), flows.bodyTemperatures.begin(), flows.bodyTemperatures.end());
+    }
+    const double spread = estimateSpread(*flowCase_, scalar, flowCase_->timeAt(flowCase_->steps));
+    if (earlier.size() < earlierHeat_.size()) change = std::numeric_limits<double>::infinity();
+    if (std::isinf(change)) continue;
+
+    // What conduction carries along the domain is the scale for flows that die away.
+    const detail::Domain& domain = flowCase_->domain;
+    double ofFlows = scalar.diffusivity * spread * product(domain.size()) / std::pow(domain.longestSide(), 2);
+    for (std::size_t i = first; i < means; ++i) ofFlows = std::max(ofFlows, std::abs(earlierHeat_[i]));
+    for (std::size_t i = first; i < earlierHeat_.size(); ++i) {
+      // A source of a user's own has no estimate.
+      const double scale = i < means ? ofFlows : (spread > 0 ? spread : std::abs(earlierHeat_[i] - scalar.reference));
+      if (scale > 0) change = std::max(change, std::abs(earlierHeat_[i] - earlier[i]) / scale);
+    }
   }
-  return std::max(change / scale, std::abs(now.back() - earlier.back()) / spread);
+  return change;
 }
 
 void SteadyWatch::registerState(StateRegistry& state) {

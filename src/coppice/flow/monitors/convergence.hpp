@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "coppice/app/run/schedule.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/lbm/flow.hpp"
 
@@ -40,7 +40,7 @@ class SteadyWatch {
   lbm::Flow* flow_;
   const FlowCase* flowCase_;
   std::vector<double> windows_;      ///< A row for each of the latest.
-  std::vector<double> earlierHeat_;  ///< The flows through the faces and bodies, and then the mean temperature.
+  std::vector<double> earlierHeat_;  ///< For each scalar, the flows through the faces and bodies, and then its means.
 };
 
 /// The mean velocity over a run, which tells whether a permeability has settled where `run.steady` does not.

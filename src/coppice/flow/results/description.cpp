@@ -95,6 +95,10 @@ void describeMeshes(const FlowCase& flowCase, const Log& log) {
 
 void describeHeat(const FlowCase& flowCase, const Log& log) {
   const lbm::FlowProblem& problem = flowCase.problem;
+  for (const lbm::Scalar& scalar : problem.scalars) {
+    if (scalar.diffusivity == 0) continue;
+    log.info(fmt::format("Schmidt number of {}: {:.4g}", scalar.name, problem.viscosity / scalar.diffusivity));
+  }
   if (!problem.heat) return;
   const lbm::Heat& heat = *problem.heat;
   log.info(fmt::format("Prandtl number: {:.4g}", problem.viscosity / heat.diffusivity));
@@ -119,6 +123,7 @@ void describe(const detail::Invocation& invocation, const FlowCase& flowCase, co
                        .aboutCells = fmt::format(", {} of them fluid", plan.fluidCells),
                        .work = plan.work});
   if (flowCase.refine.refines()) detail::describeLevels(invocation, flowCase.domain, flowCase.refine, levelsOf(plan));
+  if (problem.rheology) log.info(fmt::format("reference viscosity: {:.4g} m²/s", problem.viscosity));
   log.info("Reynolds number: " + reynoldsText(flowCase));
   log.info(fmt::format("Mach number: {:.3g} on the lattice", flowCase.units.machNumber));
   const int finest = flowCase.refine.finestLevel;

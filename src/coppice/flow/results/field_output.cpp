@@ -29,14 +29,25 @@ struct NamedQuantity {
   std::string_view unit;
 };
 
-constexpr std::array<NamedQuantity, 8> quantities{{{"velocity", Quantity::velocity, 3, "m/s"},
-                                                   {"pressure", Quantity::pressure, 1, "Pa"},
-                                                   {"temperature", Quantity::temperature, 1, "K"},
-                                                   {"vorticity", Quantity::vorticity, 3, "1/s"},
-                                                   {"q_criterion", Quantity::qCriterion, 1, "1/s²"},
-                                                   {"average_velocity", Quantity::averageVelocity, 3, "m/s"},
-                                                   {"average_pressure", Quantity::averagePressure, 1, "Pa"},
-                                                   {"solid", Quantity::solid, 1, ""}}};
+constexpr std::array<NamedQuantity, 10> quantities{{{"velocity", Quantity::velocity, 3, "m/s"},
+                                                    {"pressure", Quantity::pressure, 1, "Pa"},
+                                                    {"temperature", Quantity::temperature, 1, "K"},
+                                                    {"vorticity", Quantity::vorticity, 3, "1/s"},
+                                                    {"q_criterion", Quantity::qCriterion, 1, "1/s²"},
+                                                    {"average_velocity", Quantity::averageVelocity, 3, "m/s"},
+                                                    {"average_pressure", Quantity::averagePressure, 1, "Pa"},
+                                                    {"viscosity", Quantity::viscosity, 1, "m²/s"},
+                                                    {"shear_rate", Quantity::shearRate, 1, "1/s"},
+                                                    {"solid", Quantity::solid, 1, ""}}};
+
+const std::string averagePrefix = "average_";
+
+CellData fieldOf(const lbm::Flow& flow, const std::string& name, int rank) {
+  const auto* const found = std::ranges::find(quantities, name, &NamedQuantity::name);
+  if (found != quantities.end()) return flow.cellData(found->quantity);
+  if (name == "rank") return rankField(rank);
+  return name.starts_with(averagePrefix) ? flow.averageScalar(name.substr(averagePrefix.size())) : flow.scalar(name);
+}
 
 /// The bodies with their wakes along the wind, and a Q that is a share of (speed / width)², by the widest.
 detail::ViewOffer::Vortices usualVortices(const ScheduledFlow& flowCase) {
@@ -77,10 +88,12 @@ std::vector<detail::DrawnBody> surfacesOf(const FlowCase& flowCase, const Boundi
 
 }  // namespace
 
-detail::Words fieldNames() {
+detail::Words fieldNames(const lbm::FlowProblem& problem) {
   detail::Words names;
   for (const NamedQuantity& quantity : quantities) names.emplace_back(quantity.name);
-  names.emplace_back("rank");
+  names.insert(names.end(), {"average_temperature", "rank"});
+  for (const lbm::Scalar& scalar : problem.scalars)
+    names.insert(names.end(), {scalar.name, averagePrefix + scalar.name});
   return names;
 }
 
@@ -92,6 +105,10 @@ detail::ViewOffer viewOffer(const ScheduledFlow& flowCase, detail::Words byDefau
     offer.fields.push_back({std::string(name), components, std::string(unit)});
     if (quantity == Quantity::vorticity && isFlat) offer.fields.back().shownComponent = 2;
   }
+  if (flowCase.problem.heat) offer.fields.push_back({"average_temperature", 1, "K"});
+  for (const lbm::Scalar& scalar : flowCase.problem.scalars) {
+    offer.fields.insert(offer.fields.end(), {{scalar.name}, {averagePrefix + scalar.name}});
+  }
   offer.fields.push_back({"rank"});
   if (flowCase.domain.grid.cells.z > 1) offer.vortices = usualVortices(flowCase);
   return offer;
@@ -100,13 +117,12 @@ detail::ViewOffer viewOffer(const ScheduledFlow& flowCase, detail::Words byDefau
 detail::FieldSource fieldSource(const FlowCase& flowCase, const Forest& forest, const lbm::Flow& flow,
                                 std::function<void()> prepare) {
   const auto field = [&flow, rank = forest.communicator().rank()](const std::string& name) {
-    const auto* const found = std::ranges::find(quantities, name, &NamedQuantity::name);
-    CellData data = found == quantities.end() ? rankField(rank) : flow.cellData(found->quantity);
+    CellData data = fieldOf(flow, name, rank);
     data.name = name;
     return data;
   };
   return {.grid = flowCase.domain.grid,
-          .names = fieldNames(),
+          .names = fieldNames(flowCase.problem),
           .refines = flowCase.refine.refines(),
           .forest = [present = &forest]() -> const Forest& { return *present; },
           .prepare = std::move(prepare),
@@ -114,6 +130,22 @@ detail::FieldSource fieldSource(const FlowCase& flowCase, const Forest& forest, 
           .timeAt = [&flowCase](std::int64_t step) { return flowCase.timeAt(step); },
           .hasBodies = !flowCase.bodies.empty(),
           .surfaces = [&flowCase](const BoundingBox& box) { return surfacesOf(flowCase, box); }};
+}
+
+ProbeColumns probeColumns(const lbm::FlowProblem& problem, bool withAverages) {
+  ProbeColumns all{{"velocity", "pressure"}, {"ux", "uy", "uz", "p"}};
+  for (const lbm::Scalar& scalar : problem.allScalars()) {
+    all.fields.push_back(scalar.name);
+    all.columns.push_back(scalar.name == "temperature" ? "T" : scalar.name);
+  }
+  if (!withAverages) return all;
+  all.fields.insert(all.fields.end(), {"average_velocity", "average_pressure"});
+  all.columns.insert(all.columns.end(), {"ux_mean", "uy_mean", "uz_mean", "p_mean"});
+  for (const lbm::Scalar& scalar : problem.scalars) {
+    all.fields.push_back(averagePrefix + scalar.name);
+    all.columns.push_back(scalar.name + "_mean");
+  }
+  return all;
 }
 
 void writeSpeedPreview(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,

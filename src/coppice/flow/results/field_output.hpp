@@ -10,7 +10,7 @@
 namespace coppice::flow {
 
 /// What `output.fields` may name.
-detail::Words fieldNames();
+detail::Words fieldNames(const lbm::FlowProblem& problem);
 
 /// What extracts and pictures may show, once the bodies and the units are known.
 detail::ViewOffer viewOffer(const ScheduledFlow& flowCase, detail::Words byDefault);
@@ -18,6 +18,12 @@ detail::ViewOffer viewOffer(const ScheduledFlow& flowCase, detail::Words byDefau
 /// All three must outlive it, and may change meanwhile.
 detail::FieldSource fieldSource(const FlowCase& flowCase, const Forest& forest, const lbm::Flow& flow,
                                 std::function<void()> prepare);
+
+struct ProbeColumns {
+  detail::Words fields;
+  detail::Words columns;  ///< For all their components.
+};
+ProbeColumns probeColumns(const lbm::FlowProblem& problem, bool withAverages);
 
 /// A picture of the speed in the mid-plane. Collective.
 void writeSpeedPreview(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,

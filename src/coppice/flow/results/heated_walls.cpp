@@ -22,7 +22,7 @@ std::vector<HeatedWall> heatedWalls(const FlowCase& flowCase, const lbm::HeatFlo
   }
   for (std::size_t index = 0; index < problem.bodies.size(); ++index) {
     const lbm::Body& body = problem.bodies[index];
-    if (!body.heat.temperature && !body.heat.flux) continue;
+    if (!body.heat.temperature && !body.heat.flux && !body.conductor) continue;
     const BodyReference& reference = flowCase.bodies[index];
     HeatedWall& wall = walls.emplace_back(HeatedWall{reference.name, flows.bodies.at(index)});
     if (body.heat.temperature) wall.nusselt = nusselt(wall.flow, wettedArea(flowCase, index), reference.length);

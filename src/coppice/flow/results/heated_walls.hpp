@@ -14,7 +14,7 @@ struct HeatedWall {
   std::optional<double> nusselt;  ///< For a wall of fixed temperature. Not finite without a difference or an area.
 };
 
-/// The faces and bodies that have a temperature or a heat flux.
+/// The faces and bodies that have a temperature, a heat flux or a conductivity.
 std::vector<HeatedWall> heatedWalls(const FlowCase& flowCase, const lbm::HeatFlows& flows);
 
 }  // namespace coppice::flow

@@ -31,6 +31,22 @@ void summarizeHeat(const FlowCase& flowCase, const lbm::HeatFlows& flows, Value&
   if (flowCase.heat.capacityPerVolume > 0) summary.set("heat_flow", watts);
 }
 
+Value summarizeScalar(const FlowCase& flowCase, const std::string& name, const lbm::HeatFlows& flows) {
+  const lbm::FlowProblem& problem = flowCase.problem;
+  const double depth = flowCase.domain.depth();
+  Value walls = Value::table();
+  for (int index = 0; index < 6; ++index) {
+    const lbm::Face& face = problem.faces.at(index);
+    const bool closed = face.type == lbm::FaceType::wall || face.type == lbm::FaceType::slip;
+    if (closed && face.scalars.contains(name)) walls.set(detail::faceKeys.at(index), flows.faces.at(index) / depth);
+  }
+  for (std::size_t index = 0; index < problem.bodies.size(); ++index) {
+    if (problem.bodies[index].scalars.contains(name))
+      walls.set(flowCase.bodies[index].name, flows.bodies.at(index) / depth);
+  }
+  return Value::table({{"total", flows.total / depth}, {"mean", flows.meanTemperature}, {"wall_flow", walls}});
+}
+
 Value summarizeOpenings(const FlowCase& flowCase, const FinalState& state) {
   Value openings = Value::table();
   for (std::size_t index = 0; index < state.openings.size(); ++index) {
@@ -55,16 +71,20 @@ Value summarizeBody(const FlowCase& flowCase, std::size_t body, double coarseCel
   const lbm::BodyLoad& load = state.loads.at(body);
   const Coefficients last = coefficientsOf(flowCase, body, load);
   const auto averages = state.divergence ? std::nullopt : forces.summary(body);
-  return Value::table(
-      {{"volume", coarseCells * std::pow(domain.grid.spacing, domain.dimensions)},
-       {"force", Value::vector(load.force / domain.depth())},
-       {"torque", Value::vector(load.torque / domain.depth())},
-       {"drag_coefficient", last.drag},
-       {"lift_coefficient", last.lift},
-       {"drag", averages ? toValue(averages->drag, averages->trend) : Value()},
-       {"lift", averages ? toValue(averages->lift, averages->trend) : Value()},
-       {"strouhal", averages && averages->strouhal ? Value(*averages->strouhal) : Value()},
-       {"blockage_ratio", flowCase.bodies[body].isHollow ? Value() : Value(flowCase.bodies[body].blockage)}});
+  Value entries = Value::table({{"volume", coarseCells * std::pow(domain.grid.spacing, domain.dimensions)},
+                                {"force", Value::vector(load.force / domain.depth())},
+                                {"torque", Value::vector(load.torque / domain.depth())},
+                                {"drag_coefficient", last.drag},
+                                {"lift_coefficient", last.lift},
+                                {"drag", averages ? toValue(averages->drag, averages->trend) : Value()},
+                                {"lift", averages ? toValue(averages->lift, averages->trend) : Value()}});
+  Value& strouhal = entries.set("strouhal", {});
+  if (averages && averages->strouhal) strouhal.scalar = *averages->strouhal;
+  Value& blockage = entries.set("blockage_ratio", {});
+  if (!flowCase.bodies[body].isHollow) blockage.scalar = flowCase.bodies[body].blockage;
+  if (state.heat && flowCase.problem.bodies[body].conductor)
+    entries.set("mean_temperature", state.heat->bodyTemperatures.at(body));
+  return entries;
 }
 
 std::string dragText(const FlowCase& flowCase, std::size_t body, const FinalState& state, const ForceRecord& forces) {
@@ -109,6 +129,13 @@ void warnOfTrend(const FlowCase& flowCase, const FinalState& state, const ForceR
 
 }  // namespace
 
+std::vector<lbm::HeatFlows> scalarFlows(const lbm::FlowProblem& problem, lbm::Flow& flow) {
+  std::vector<lbm::HeatFlows> flows;
+  flows.reserve(problem.scalars.size());
+  for (const lbm::Scalar& scalar : problem.scalars) flows.push_back(flow.scalarFlows(scalar.name));
+  return flows;
+}
+
 Value summarize(const FlowCase& flowCase, const lbm::FlowPlan& plan, const FinalState& state,
                 const ForceRecord& forces) {
   const detail::Domain& domain = flowCase.domain;
@@ -129,6 +156,17 @@ Value summarize(const FlowCase& flowCase, const lbm::FlowPlan& plan, const Final
   if (state.converged) summary.set("converged", *state.converged);
   if (state.seepage) summarizeSeepage(*state.seepage, summary);
   if (state.heat) summarizeHeat(flowCase, *state.heat, summary);
+  if (!state.scalars.empty()) {
+    Value& scalars = summary.set("scalars", Value::table());
+    for (std::size_t index = 0; index < state.scalars.size(); ++index) {
+      const std::string& name = flowCase.problem.scalars[index].name;
+      scalars.set(name, summarizeScalar(flowCase, name, state.scalars[index]));
+    }
+  }
+  if (flowCase.problem.rheology && flowCase.problem.rheology->yieldStress > 0) {
+    summary.set("unyielded_share",
+                state.totals.unyieldedVolume / (plan.fluidVolume * std::pow(domain.grid.spacing, 3)));
+  }
   if (!state.openings.empty()) summary.set("openings", summarizeOpenings(flowCase, state));
   Value& bodies = summary.set("bodies", Value::table());
   for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {

@@ -10,6 +10,7 @@
 #include "coppice/flow/case/flow_case.hpp"
 #include "coppice/flow/monitors/force_record.hpp"
 #include "coppice/flow/results/seepage.hpp"
+#include "coppice/lbm/flow.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 #include "coppice/lbm/flow_results.hpp"
 
@@ -22,6 +23,7 @@ struct FinalState {
   std::vector<lbm::BodyLoad> loads;
   std::vector<lbm::OpeningState> openings;
   std::optional<lbm::HeatFlows> heat;
+  std::vector<lbm::HeatFlows> scalars;
   std::optional<Seepage> seepage;
   std::optional<bool> converged;  ///< For a run with a steady test or a permeability.
   std::optional<lbm::Divergence> divergence;
@@ -29,6 +31,9 @@ struct FinalState {
   std::int64_t bytes = 0;  ///< Of all ranks.
   double cellUpdates = 0;  ///< Since step 0.
 };
+
+/// Of the problem's `scalars`. Collective.
+std::vector<lbm::HeatFlows> scalarFlows(const lbm::FlowProblem& problem, lbm::Flow& flow);
 
 /// The flow's entries in summary.json.
 detail::Value summarize(const FlowCase& flowCase, const lbm::FlowPlan& plan, const FinalState& state,

@@ -13,6 +13,7 @@
 #include "coppice/flow/results/history.hpp"
 #include "coppice/flow/results/summary.hpp"
 #include "coppice/flow/results/surface_output.hpp"
+#include "coppice/flow/results/zone_results.hpp"
 #include "coppice/flow/run/flow_state.hpp"
 
 namespace coppice::flow {
@@ -105,7 +106,10 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
     const FinalState state = finish(diverged ? flow_.totals() : watch_.checkPresent());
     // Before the summary, which holds its warnings.
     if (!diverged && loop_->ending() != Ending::interrupted) report(state);
-    return summarize(case_, plan_, state, state_.forces);
+    detail::Value summary = summarize(case_, plan_, state, state_.forces);
+    if (!diverged && invocation_.scenario["zone"].exists())
+      summary.set("zones", summarizeZones(case_, plan_.forest, flow_));
+    return summary;
   }
 
   void conclude(detail::RunDriver& run) override {

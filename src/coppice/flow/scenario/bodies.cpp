@@ -98,7 +98,9 @@ lbm::Body solidOf(const BodyReference& reference, const detail::Domain& domain, 
                  .torqueCenter = entry["torque_center"].orElse(middle).point(domain.dimensions),
                  .velocity = readSurfaceVelocity(entry, domain.dimensions),
                  .wallModel = entry["wall_model"].orElse("none").choice({"none", "log"}) == "log",
-                 .heat = readHeatCondition(entry, heat)};
+                 .heat = readHeatCondition(entry, heat),
+                 .scalars = readScalarConditions(entry, heat.scalars),
+                 .conductor = readConductor(entry, heat, domain.depth())};
   if (reference.periods == Point{}) return body;
   body.middle = reference.tile.center();
   if (entry["spin"].exists()) {
@@ -112,7 +114,7 @@ lbm::Body solidOf(const BodyReference& reference, const detail::Domain& domain, 
 
 /// With the places at which its surface is sampled, and a vessel's ends.
 BodyReference surveyed(BodyReference reference, const lbm::Body& solid, const detail::Domain& domain) {
-  if (!solid.velocity.isZero() || solid.heat.temperature || solid.heat.flux) {
+  if (!solid.velocity.isZero() || solid.heat.temperature || solid.heat.flux || !solid.scalars.empty()) {
     reference.surfacePoints = pointsOn(*reference.outline, reference.tile, domain);
   }
   if (const auto* const mesh = dynamic_cast<const MeshShape*>(reference.outline.get())) {

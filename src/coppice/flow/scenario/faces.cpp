@@ -16,11 +16,14 @@ using detail::Setting;
 using detail::Value;
 using lbm::FaceType;
 
-lbm::Face readFace(const Setting& table, int dimensions, bool hasOwnKeys) {
-  if (!table["type"].exists() && (table["temperature"].exists() || table["heat_flux"].exists())) {
+lbm::Face readFace(const Setting& table, int dimensions, const Setting& scalars, bool hasOwnKeys) {
+  const detail::Words carried = withScalarKeys({"temperature", "heat_flux"}, scalars, ScalarKeys::valueAndFlux);
+  if (!table["type"].exists() && std::ranges::any_of(carried, [&](const auto& key) { return table[key].exists(); })) {
     table["type"].replace("wall");
   }
-  const detail::Words keys{"type", "velocity", "pressure", "temperature", "heat_flux"};
+  if (hasOwnKeys && !table["velocity"].exists() && !table["pressure"].exists()) table["type"].orElse("wall");
+  const detail::Words keys =
+      withScalarKeys({"type", "velocity", "pressure", "temperature", "heat_flux"}, scalars, ScalarKeys::valueAndFlux);
   hasOwnKeys ? table.knowKeys(keys) : table.allowOnly(keys);
   const std::string type = table["type"].choice({"wall", "velocity", "slip", "pressure", "outflow"});
   const Setting velocity = table["velocity"];
@@ -28,7 +31,10 @@ lbm::Face readFace(const Setting& table, int dimensions, bool hasOwnKeys) {
   const std::string unused = fmt::format(R"(has no meaning on a face of type "{}")", type);
   if (velocity.exists() && type != "wall" && type != "velocity") velocity.refuse(unused);
   if (pressure.exists() && type != "pressure") pressure.refuse(unused);
-  if (table["heat_flux"].exists() && type != "wall" && type != "slip") table["heat_flux"].refuse(unused);
+  // Values and fluxes alternate.
+  for (std::size_t flux = 1; flux < carried.size() && type != "wall" && type != "slip"; flux += 2) {
+    if (table[carried[flux]].exists()) table[carried[flux]].refuse(unused);
+  }
 
   if (type == "slip") return {.type = FaceType::slip};
   if (type == "outflow") return {.type = FaceType::outflow};
@@ -43,8 +49,9 @@ Faces readFaces(const Setting& boundary, const detail::Domain& domain, const Hea
   Faces faces;
   for (const auto& [index, table] : detail::facesOf(boundary, domain)) {
     lbm::Face& face = faces.conditions.at(index);
-    face = readFace(table.orElse(Value::table({{"type", "wall"}})), domain.dimensions, hasOwnKeys);
+    face = readFace(table.orElse(Value::table({{"type", "wall"}})), domain.dimensions, heat.scalarTables, hasOwnKeys);
     face.heat = readHeatCondition(table, heat);
+    face.scalars = readScalarConditions(table, heat.scalars);
     faces.entries.at(index) = table;
   }
   return faces;

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include "coppice/app/run/restart.hpp"
+#include "coppice/app/platform/restart.hpp"
 #include "coppice/flow/results/field_output.hpp"
 #include "coppice/flow/scenario/flow_case_reader.hpp"
 
@@ -10,8 +10,8 @@ FlowOutput readFlowOutput(const detail::Invocation& invocation, const ScheduledF
   const detail::Setting& scenario = invocation.scenario;
   const detail::Setting table = scenario["output"];
   const double timeStep = flow.problem.timeStep;
-  detail::FieldChoice choice{.offered = fieldNames(), .byDefault = {"velocity", "pressure"}};
-  if (flow.problem.heat) choice.byDefault.emplace_back("temperature");
+  detail::FieldChoice choice{.offered = fieldNames(flow.problem), .byDefault = {"velocity", "pressure"}};
+  for (const lbm::Scalar& scalar : flow.problem.allScalars()) choice.byDefault.push_back(scalar.name);
   for (const detail::ViewOffer::Field& field : ownFields) {
     choice.offered.push_back(field.name);
     choice.byDefault.push_back(field.name);
@@ -20,15 +20,16 @@ FlowOutput readFlowOutput(const detail::Invocation& invocation, const ScheduledF
   offer.fields.insert(offer.fields.end(), ownFields.begin(), ownFields.end());
 
   const detail::OutputSettings output = detail::readOutput(table, choice, flow.steps, timeStep);
-  if (!flow.problem.heat && std::ranges::count(output.fields, "temperature") > 0) {
-    table["fields"].refuse(R"(holds "temperature", which needs a [temperature] section)");
+  for (const std::string& name : output.fields) {
+    if (flow.problem.heat || (name != "temperature" && name != "average_temperature")) continue;
+    table["fields"].refuse("holds " + detail::inQuotes(name) + ", which needs a [temperature] section");
   }
   const bool hasSurface = !std::ranges::all_of(flow.bodies, &BodyReference::isVoxels);
   const bool writesSurface = table["surface"].orElse(hasSurface && !output.fields.empty()).flag() && hasSurface;
   const std::vector<detail::ProbeSettings> probes =
       detail::readProbes(scenario["probe"], flow.domain, timeStep, {"average"});
   const detail::ViewSettings views = detail::readViews(scenario, flow.domain, offer, timeStep);
-  const auto isAverage = [](const std::string& name) { return name.starts_with("average"); };
+  const auto isAverage = [](const std::string& name) { return name.starts_with("average_"); };
   const bool keepsAverages = std::ranges::count_if(probes, givesAverages) > 0 ||
                              std::ranges::any_of(output.fields, isAverage) ||
                              std::ranges::any_of(views.fields(), isAverage);

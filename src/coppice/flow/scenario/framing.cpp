@@ -176,7 +176,7 @@ Words openFaces(const Setting& scenario) {
 Frame readFrame(const Setting& scenario, const Log& log) {
   const Setting table = scenario["domain"];
   detail::checkDomainKeys(table);
-  const std::vector<Setting> entries = bodyEntries(scenario["body"]);
+  const std::vector<Setting> entries = bodyEntries(scenario["body"], scenario["scalar"]);
   const bool hasExtent = table["max"].exists();
   const auto isVolume = [](const Setting& entry) { return shapeKeyOf(entry).key() == "voxels"; };
   const auto frame = std::ranges::find_if(

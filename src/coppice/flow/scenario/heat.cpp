@@ -7,12 +7,16 @@
 #include "coppice/flow/estimates/boundaries.hpp"
 #include "coppice/flow/estimates/temperatures.hpp"
 #include "coppice/flow/scenario/faces.hpp"
+#include "coppice/flow/scenario/values.hpp"
 
 namespace coppice::flow {
 namespace {
 
 using detail::Setting;
-using detail::Value;
+
+Formula<double> dividedBy(const Formula<double>& formula, double divisor) {
+  return {[=](const Point& position, double time) { return formula(position, time) / divisor; }, dependenceOf(formula)};
+}
 
 double medianOver(std::span<const Point> points, const Formula<double>& formula) {
   std::vector<double> values;
@@ -53,16 +57,18 @@ double defaultTemperature(const FlowSetup& setup) {
     const Range range = sample(*opening.temperature, std::span(&opening.center, 1), 0, 0);
     entering = range.joined(entering.value_or(range));
   }
-  return (entering ? *entering : fixedTemperatures(setup, 0).value_or(Range{})).middle();
+  return (entering ? *entering : fixedValues(setup, setup.problem.heat.value(), 0).value_or(Range{})).middle();
 }
 
 }  // namespace
 
-HeatSettings readHeat(const Setting& table, double density) {
-  if (!table.exists()) return {};
-  table.allowOnly({"diffusivity", "initial", "reference", "expansion", "gravity", "heat_capacity", "reference_length",
-                   "reference_difference"});
-  HeatSettings settings{.heat = lbm::Heat{.diffusivity = table["diffusivity"].positive()}};
+HeatSettings readHeat(const Setting& scenario, double density) {
+  HeatSettings settings{.scalars = readScalars(scenario["scalar"]), .scalarTables = scenario["scalar"]};
+  const Setting table = scenario["temperature"];
+  if (!table.exists()) return settings;
+  table.allowOnly({"diffusivity", "initial", "reference", "expansion", "gravity", "source", "heat_capacity",
+                   "reference_length", "reference_difference"});
+  settings.heat = lbm::Heat{.diffusivity = table["diffusivity"].positive()};
   if (table["heat_capacity"].exists()) {
     settings.reference.capacityPerVolume = table["heat_capacity"].positive() * density;
   }
@@ -79,30 +85,49 @@ lbm::HeatCondition readHeatCondition(const Setting& entry, const HeatSettings& s
   const double capacity = settings.reference.capacityPerVolume;
   if (given.isZero()) return {.flux = given};
   if (capacity == 0) key->refuse(R"(is in W/m², so it needs "temperature.heat_capacity", in J/(kg K))");
-  return {.flux = Formula<double>([=](const Point& position, double time) { return given(position, time) / capacity; },
-                                  dependenceOf(given))};
+  return {.flux = dividedBy(given, capacity)};
+}
+
+std::optional<lbm::Conductor> readConductor(const Setting& entry, const HeatSettings& settings, double depth) {
+  const Setting conductivity = entry["conductivity"];
+  if (!conductivity.exists()) {
+    for (const char* key : {"density", "heat_capacity", "initial_temperature", "heat_source", "power"}) {
+      if (entry[key].exists()) entry[key].refuse(R"(has no effect without "conductivity")");
+    }
+    return std::nullopt;
+  }
+  const double given = conductivity.positive();
+  if (!settings.heat) conductivity.refuse("needs a [temperature] section, with the diffusivity");
+  const double ofFluid = settings.reference.capacityPerVolume;
+  if (ofFluid == 0) conductivity.refuse(R"(is in W/(m K), so it needs "temperature.heat_capacity", in J/(kg K))");
+  if (const std::optional<Setting> key = entry.atMostOneOf({"temperature", "heat_flux"})) {
+    key->refuse(
+        R"(cannot be combined with "conductivity", which takes "initial_temperature", "heat_source" and "power")");
+  }
+  lbm::Conductor conductor{.conductivity = given / ofFluid};
+  if (entry["density"].exists() || entry["heat_capacity"].exists()) {
+    conductor.capacity = entry["density"].positive() * entry["heat_capacity"].positive() / ofFluid;
+  }
+  if (entry["initial_temperature"].exists()) conductor.initial = entry["initial_temperature"].formula();
+  if (entry["heat_source"].exists()) conductor.source = dividedBy(entry["heat_source"].formula(), ofFluid);
+  if (entry["power"].exists()) conductor.power = dividedBy(readFormulaOfTime(entry["power"]), ofFluid / depth);
+  return conductor;
 }
 
 std::optional<lbm::Heat> settleHeat(const Setting& table, const FlowSetup& setup) {
   if (!setup.problem.heat) return std::nullopt;
   lbm::Heat heat = *setup.problem.heat;
-  const int dimensions = setup.domain.dimensions;
   const Setting reference = table["reference"];
   heat.initial = table["initial"].orElse(reference.exists() ? reference.number() : defaultTemperature(setup)).formula();
   heat.reference =
       reference.orElse(ambientTemperature(setup).value_or(sampleAtStart(heat.initial, setup.domain).middle())).number();
-  heat.expansion = table["expansion"].orElse(0).number();
-  if (heat.expansion != 0 && !table["gravity"].exists()) {
-    table["expansion"].refuse(R"(has no effect without "temperature.gravity")");
-  }
-  heat.gravity = table["gravity"].orElse(Value::vector(Cell{}, dimensions)).point(dimensions);
-  return heat;
+  return withEffects(heat, table, setup.domain.dimensions);
 }
 
 double chooseTemperatureDifference(const Setting& table, const FlowSetup& setup, double duration) {
   if (!setup.problem.heat) return 0;
   double difference = 0;
-  if (const std::optional<Range> fixed = fixedTemperatures(setup, duration)) {
+  if (const std::optional<Range> fixed = fixedValues(setup, *setup.problem.heat, duration)) {
     const Range initial = sampleAtStart(setup.problem.heat->initial, setup.domain);
     difference = fixed->width() > 0 ? fixed->width() : fixed->joined(initial).width();
   }

@@ -52,7 +52,7 @@ std::vector<int> upAxesOf(const Surroundings& around, const BoundingBox& mesh) {
   const auto isBare = [&](int axis, lbm::FaceType type) {
     const lbm::Face& face = around.faces.at(2 * axis);
     return !around.domain.periodic.at(axis) && face.type == type && face.velocity.isZero() && !face.heat.temperature &&
-           !face.heat.flux;
+           !face.heat.flux && face.scalars.empty();
   };
   const int last = around.domain.dimensions - 1;
   if (isBare(last, lbm::FaceType::wall)) return {last};

@@ -85,6 +85,7 @@ lbm::Windkessel readWindkessel(const Setting& table, double distalPressure, doub
 lbm::Opening withCondition(lbm::Opening opening, const Setting& entry, double depth, const HeatSettings& heat) {
   using Kind = lbm::Opening::Kind;
   opening.temperature = readHeatCondition(entry, heat).temperature;
+  opening.scalars = readScalarConditions(entry, heat.scalars);
   entry.atMostOneOf({"flow_rate", "windkessel"});
   if (entry["windkessel"].exists()) entry["pressure"].orElse(0);
   const Setting key = entry.oneOf({"flow_rate", "pressure"});
@@ -212,7 +213,8 @@ class OpeningList {
 
 Openings readOpenings(const Setting& list, const OpeningSite& site, const HeatSettings& heat, const Log& log) {
   const std::vector<Setting> entries = list.namedEntries(
-      {"name", "disk", "end", "near", "flow_rate", "profile", "pressure", "windkessel", "temperature"});
+      withScalarKeys({"name", "disk", "end", "near", "flow_rate", "profile", "pressure", "windkessel", "temperature"},
+                     heat.scalarTables, ScalarKeys::value));
   for (const Setting& entry : entries)
     entry["windkessel"].allowOnly({"proximal_resistance", "distal_resistance", "compliance", "initial_pressure"});
   OpeningList openings(site, heat, log);

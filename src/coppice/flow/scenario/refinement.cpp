@@ -23,9 +23,10 @@ BoundingBox interiorOf(const detail::Domain& domain) {
   return box;
 }
 
-detail::RefineOffer offerOf(const detail::Domain& domain, const Bodies& bodies,
-                            const std::vector<BodyReference>& zones) {
+detail::RefineOffer offerOf(const detail::Domain& domain, const Bodies& bodies, const std::vector<BodyReference>& zones,
+                            const std::vector<lbm::Scalar>& carried) {
   detail::RefineOffer offer{.vorticity = true, .gradientFields = {"velocity", "pressure"}};
+  for (const lbm::Scalar& scalar : carried) offer.gradientFields.push_back(scalar.name);
   const auto add = [&](const std::string& name, const std::shared_ptr<const Shape>& shape) {
     offer.bodies.push_back({name, [shape, clip = interiorOf(domain)](const BoundingBox& box, double distance) {
                               return isNearSurface(*shape, box, distance, clip);
@@ -40,7 +41,8 @@ detail::RefineOffer offerOf(const detail::Domain& domain, const Bodies& bodies,
 Kind kindOf(const RefineCriterion& criterion) {
   if (criterion.kind == RefineCriterion::Kind::vorticity) return Kind::vorticity;
   if (criterion.kind == RefineCriterion::Kind::where) return Kind::function;
-  return criterion.field == "velocity" ? Kind::velocityGradient : Kind::pressureGradient;
+  if (criterion.field == "velocity") return Kind::velocityGradient;
+  return criterion.field == "pressure" ? Kind::pressureGradient : Kind::scalarGradient;
 }
 
 /// A criterion on the flow refines whatever is steepest, which includes the layers on bodies.
@@ -127,13 +129,14 @@ bool refineCutBodies(FlowSetup& setup, const detail::Octrees& trees, const Log& 
 }
 
 Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies,
-                  const std::vector<BodyReference>& zones) {
-  detail::RefineSettings refine = detail::readRefine(list, domain, offerOf(domain, bodies, zones));
+                  const std::vector<BodyReference>& zones, const std::vector<lbm::Scalar>& carried) {
+  detail::RefineSettings refine = detail::readRefine(list, domain, offerOf(domain, bodies, zones, carried));
   lbm::Refinement refinement;
   // A criterion may put a border anywhere, at any time.
   int adaptiveLevel = 0;
   for (const RefineCriterion& criterion : refine.criteria) {
-    refinement.criteria.push_back({kindOf(criterion), criterion.threshold, criterion.level, criterion.function});
+    refinement.criteria.push_back(
+        {kindOf(criterion), criterion.threshold, criterion.level, criterion.function, criterion.field});
     adaptiveLevel = std::max(adaptiveLevel, criterion.level);
   }
   for (std::size_t body = 0; body < bodies.solids.size() && refine.refines(); ++body) {

@@ -16,7 +16,7 @@ struct Levels {
 
 /// From the [[refine]] entries, which may name the bodies and the placed zones.
 Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies,
-                  const std::vector<BodyReference>& zones);
+                  const std::vector<BodyReference>& zones, const std::vector<lbm::Scalar>& carried);
 
 /// Adds a region around each body that a border between the levels of `trees` cuts, and says whether there was any.
 bool refineCutBodies(FlowSetup& setup, const detail::Octrees& trees, const Log& log);

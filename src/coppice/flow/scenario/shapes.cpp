@@ -7,6 +7,7 @@
 #include <numbers>
 #include "coppice/app/scenario/region_settings.hpp"
 #include "coppice/core/magnitude.hpp"
+#include "coppice/flow/scenario/scalars.hpp"
 #include "coppice/flow/scenario/values.hpp"
 #include "coppice/flow/scenario/volumes.hpp"
 #include "coppice/geometry/primitives.hpp"
@@ -69,12 +70,14 @@ std::shared_ptr<const Shape> readDiskShape(const Setting& key, const Placement& 
   return std::make_shared<MeshShape>(std::move(mesh), placement);
 }
 
-}  // namespace
-
-std::vector<Setting> shapeEntries(const Setting& list, const detail::Words& ownKeys) {
+detail::Words withShapeKeys(const detail::Words& ownKeys) {
   detail::Words keys{"name",           "sphere", "cylinder", "box",    "mesh",      "groups", "open_mesh", "section",
                      "mesh_precision", "voxels", "scale",    "rotate", "translate", "inside", "wrap"};
   keys.insert(keys.end(), ownKeys.begin(), ownKeys.end());
+  return keys;
+}
+
+std::vector<Setting> entriesWith(const Setting& list, const detail::Words& keys) {
   std::vector<Setting> entries = list.namedEntries(keys);
   for (const Setting& entry : entries) {
     if (entry["wrap"].exists()) entry["wrap"].flag();
@@ -86,10 +89,18 @@ std::vector<Setting> shapeEntries(const Setting& list, const detail::Words& ownK
   return entries;
 }
 
-std::vector<Setting> bodyEntries(const Setting& list) {
-  std::vector<Setting> entries =
-      shapeEntries(list, {"across_levels", "velocity", "spin", "wall_model", "temperature", "heat_flux",
-                          "torque_center", "reference_area", "reference_velocity"});
+}  // namespace
+
+std::vector<Setting> shapeEntries(const Setting& list, const detail::Words& ownKeys) {
+  return entriesWith(list, withShapeKeys(ownKeys));
+}
+
+std::vector<Setting> bodyEntries(const Setting& list, const Setting& scalars) {
+  const detail::Words keys =
+      withShapeKeys({"across_levels", "velocity", "spin", "wall_model", "temperature", "heat_flux", "conductivity",
+                     "density", "heat_capacity", "initial_temperature", "heat_source", "power", "torque_center",
+                     "reference_area", "reference_velocity"});
+  std::vector<Setting> entries = entriesWith(list, withScalarKeys(keys, scalars, ScalarKeys::valueAndFlux));
   if (std::ssize(entries) > lbm::FlowProblem::maxBodies) {
     list.refuse(fmt::format("may have at most {} entries", lbm::FlowProblem::maxBodies));
   }

@@ -17,7 +17,7 @@ namespace coppice::flow {
 /// The entries of a list, with a name, a shape, a placement and `ownKeys`. Their keys are checked.
 std::vector<detail::Setting> shapeEntries(const detail::Setting& list, const detail::Words& ownKeys);
 
-std::vector<detail::Setting> bodyEntries(const detail::Setting& list);
+std::vector<detail::Setting> bodyEntries(const detail::Setting& list, const detail::Setting& scalars);
 
 /// The one of an entry's keys that holds its shape.
 detail::Setting shapeKeyOf(const detail::Setting& entry);

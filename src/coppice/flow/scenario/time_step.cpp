@@ -7,8 +7,8 @@
 #include <numbers>
 #include <optional>
 
-#include "coppice/app/run/restart.hpp"
-#include "coppice/app/run/schedule.hpp"
+#include "coppice/app/platform/restart.hpp"
+#include "coppice/app/scenario/schedule.hpp"
 #include "coppice/flow/estimates/boundaries.hpp"
 #include "coppice/flow/estimates/compression.hpp"
 #include "coppice/flow/estimates/drive.hpp"
@@ -17,6 +17,7 @@
 #include "coppice/flow/estimates/prescribed.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
 #include "coppice/flow/estimates/transients.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -25,6 +26,8 @@ using detail::Setting;
 
 constexpr double usualLatticeVelocity = 0.05;
 constexpr double largestDefaultRelaxationTime = 1;
+/// Near where the cumulant collision puts a wall halfway, which the thin layers of a porous zone need.
+constexpr double porousRelaxationTime = 0.8;
 constexpr double restingRelaxationTime = 0.8;
 /// Of the domain by the lattice's sound, within the drive's time scale. A duct then amplifies a sine by 1/cos(1/6).
 constexpr double crossingsInChange = 6;
@@ -132,17 +135,19 @@ class UnitChooser {
     return (relaxationTime - 0.5) / 3 * spacing_ * spacing_ / problem_->viscosity;
   }
 
-  /// Below 1 where heat diffuses faster than momentum, as a longer step would only be cut into substeps; and with
+  /// Below 1 where a scalar diffuses faster than momentum, as a longer step would only be cut into substeps; and with
   /// levels, as each doubles the lattice viscosity.
   double viscousShare() const {
-    if (problem_->heat) return std::min(1.0, problem_->viscosity / problem_->heat->diffusivity);
-    return 1.0 / (1 << setup_->refine.finestLevel);
+    double fastest = problem_->viscosity;
+    for (const lbm::Scalar& scalar : problem_->allScalars()) fastest = std::max(fastest, scalar.diffusivity);
+    return problem_->viscosity / fastest / (1 << setup_->refine.finestLevel);
   }
 
   /// TRT's permeability is the same at any relaxation time, so this is the one that converges soonest. A longer one
   /// speeds the viscous diffusion across a pore, and slows the pressure's diffusion through the sample.
   double longestRelaxationTime() const {
-    if (problem_->collision != lbm::CollisionModel::trt) return largestDefaultRelaxationTime;
+    if (problem_->collision != lbm::CollisionModel::trt)
+      return hasPorousZone(*problem_) ? porousRelaxationTime : largestDefaultRelaxationTime;
     const double finest = spacing_ / (1 << setup_->refine.finestLevel);
     const double balanced = 0.5 + 0.3 * std::pow(setup_->pores.size, 2) / (setup_->domain.longestSide() * finest);
     return std::clamp(balanced, 0.55, largestDefaultRelaxationTime);
@@ -151,7 +156,7 @@ class UnitChooser {
   /// Beyond it walls lose accuracy, pressure compresses the fluid, or a driven flow outruns the lattice.
   double longestDefaultStep(const Scales& scales) const {
     const double compressing =
-        spacing_ * std::sqrt(largestDefaultCompression / 3 * problem_->density / scales.drive.pressure);
+        spacing_ * std::sqrt(defaultCompression(*problem_) / 3 * problem_->density / scales.drive.pressure);
     const double outrunning = 2 * usualLatticeVelocity * spacing_ / scales.drive.speed;
     const double longest =
         std::min({stepOfRelaxationTime(longestRelaxationTime()) * viscousShare(), compressing, longest_});

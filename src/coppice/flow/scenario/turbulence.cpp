@@ -43,8 +43,8 @@ bool isLaminarDuct(const ScheduledFlow& flow) {
 /// With no body or inlet to stir up noise, the cumulant collision damps what the grid misses, and nothing else.
 bool isEmptyBox(const ScheduledFlow& flow) {
   const lbm::FlowProblem& problem = flow.problem;
-  return problem.bodies.empty() && problem.openings.empty() && !problem.heat && !problem.usesPopulations() &&
-         std::ranges::all_of(problem.faces, [](const lbm::Face& face) {
+  return problem.bodies.empty() && problem.openings.empty() && problem.allScalars().empty() &&
+         !problem.usesPopulations() && std::ranges::all_of(problem.faces, [](const lbm::Face& face) {
            return face.type == lbm::FaceType::wall || face.type == lbm::FaceType::slip;
          });
 }

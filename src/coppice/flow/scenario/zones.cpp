@@ -5,6 +5,7 @@
 #include <functional>
 #include "coppice/field/detail/chunks.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/scenario/scalars.hpp"
 #include "coppice/flow/scenario/shapes.hpp"
 #include "coppice/flow/scenario/values.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
@@ -180,7 +181,8 @@ Zones readZones(const std::vector<BodyReference>& placed, const Formula<Point>& 
          .inversePermeability = readByAxis(entry["permeability"], domain.dimensions,
                                            [](const Setting& key) { return 1 / key.positive(); }),
          .inertialResistance = readByAxis(entry["inertial_resistance"], domain.dimensions, &Setting::nonNegative),
-         .acceleration = readDrive(place, zones.references.back(), volume, site)});
+         .acceleration = readDrive(place, zones.references.back(), volume, site),
+         .sources = readSources(entry["source"], site.carried)});
   }
   if (everywhere.isZero()) return zones;
   const BoundingBox all = domain.grid.bounds();

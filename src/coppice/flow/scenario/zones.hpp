@@ -19,6 +19,7 @@ struct ZoneSite {
   const Bodies& bodies;
   int finestLevel;
   double density;
+  std::vector<lbm::Scalar> carried;
 };
 
 /// Where the [[zone]] entries lie.
