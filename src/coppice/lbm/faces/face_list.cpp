@@ -160,6 +160,21 @@ double expectedOutflowSpeed(const FlowProblem& problem, double time) {
   return openArea > 0 ? inflow / openArea : 0;
 }
 
+Point pressureDriveAt(const FlowProblem& problem, double time) {
+  const Cell& cells = problem.grid.cells;
+  const auto densityAt = [&](int face) {
+    return rampedDensity(faceValueAt(problem, face, {cells.x / 2, cells.y / 2, cells.z / 2}, time),
+                         rampAt(problem, time));
+  };
+  Point drive;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int low = 2 * axis;
+    if (problem.periodic[axis] || !setsDensity(problem.faces[low]) || !setsDensity(problem.faces[low + 1])) continue;
+    drive[axis] = (densityAt(low) - densityAt(low + 1)) / (3 * static_cast<double>(cells[axis]));
+  }
+  return drive;
+}
+
 Sponge spongeOf(const FlowProblem& problem) {
   const auto isOutflow = [&](int face) {
     return !problem.periodic[face / 2] && problem.faces[face].type == FaceType::outflow;

@@ -78,6 +78,9 @@ double expectedOutflowSpeed(const FlowProblem& problem, double time);
 /// Whether an outflow face needs that speed anew in each step.
 bool expectedOutflowVaries(const FlowProblem& problem);
 
+/// The mean of −∇p / ρ between opposite faces that set the pressure, on the lattice.
+Point pressureDriveAt(const FlowProblem& problem, double time);
+
 Sponge spongeOf(const FlowProblem& problem);
 
 }  // namespace coppice::lbm::detail

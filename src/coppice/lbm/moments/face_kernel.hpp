@@ -2,7 +2,7 @@
 
 #include <array>
 #include "coppice/lbm/faces/face_rule.hpp"
-#include "coppice/lbm/moments/flow_view.hpp"
+#include "coppice/lbm/moments/creep.hpp"
 
 // A domain face is a layer of ghost cells, each the mirror image of the cell before it, with that cell's
 // non-equilibrium stress. Unlike bounce-back along links, this stays stable as the viscosity goes to zero.
@@ -126,7 +126,7 @@ struct FillFaces {
 
     if (hasInputs) image.addVelocity(gain);
     if (flow.collision.viscosity.hasRheology() && rule.velocityFace != FaceRule::none)
-      image.addVelocity(againstCreep(rule.velocityFace, mirrored, fluidOf(s)));
+      image.addVelocity(againstCreep(rule.velocityFace, mirrored));
     store(ghost, image.finish());
   }
 
@@ -149,19 +149,12 @@ struct FillFaces {
     return images * T(0.5);
   }
 
-  /// An image with the cell's own stress lets the face slip by the stress's gradient, however slow its relaxation, so
-  /// that even an unyielded fluid would creep. A velocity of 3 (4 − 3 ω) / 4 times the stress's rise makes up for it.
-  COPPICE_KERNEL Vector3<T> againstCreep(int face, const CellAddress& mirrored, const Fluid<T>& fluid) const {
+  COPPICE_KERNEL Vector3<T> againstCreep(int face, const CellAddress& mirrored) const {
     const int axis = face / 2;
     const int sign = face % 2 == 0 ? 1 : -1;
     const Direction inwards{axis == 0 ? sign : 0, axis == 1 ? sign : 0, axis == 2 ? sign : 0};
-    if (dot(domainCells, inwards.as<std::int64_t>()) == sign) return {};
-    const Vector3<T> normal = inwards.as<T>();
-    const Vector3<T> further = fluidOf(flow.at({mirrored.slot, mirrored.cell + inwards})).stress.times(normal);
-    if (further == Vector3<T>()) return {};  // A solid.
-    const Vector3<T> rise = fluid.stress.times(normal) - further;
-    const T rate = 1 / flow.collision.at(mirrored, flow.global(mirrored), fluid).relaxationTime;
-    return (rise - normal * dot(rise, normal)) * std::max(3 - T(2.25) * rate, T(0));
+    const bool isOneCellDeep = dot(domainCells, inwards.as<std::int64_t>()) == sign;
+    return isOneCellDeep ? Vector3<T>() : creepAtFace(flow, mirrored, inwards);
   }
 
   COPPICE_KERNEL void store(const CellAddress& ghost, const Moments<T>& s) const {

@@ -56,6 +56,7 @@ struct FlowView {
   ForestView<const std::uint8_t> solid;
   Collision<T> collision;
   bool isFixed;
+  Vector3<T> pressureDrive;  ///< With a rheology: the mean of −∇p / ρ between opposite faces that set the pressure.
 
   template <class Codec>
   COPPICE_KERNEL BorrowedCell<typename Codec::Word> words(int slot, int x, int y, int z) const {

@@ -101,7 +101,11 @@ class MomentEngine final : public EngineBase<T, MomentAccess<T>> {
   }
 
  private:
-  FlowView<T> view() const { return {ghosts_.view<std::byte>(), solid_.constView(), collision(), moments_.isFixed()}; }
+  FlowView<T> view() const {
+    const double time = static_cast<double>(stepCount()) * problem().timeStep;
+    const Point drive = problem().rheology ? pressureDriveAt(problem(), time) : Point();
+    return {ghosts_.view<std::byte>(), solid_.constView(), collision(), moments_.isFixed(), drive.as<T>()};
+  }
 
   MomentAccess<T> access() const override {
     return {moments_.present<T>(stepCount()), solid_.constView(), collision(), this->cover(),

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "coppice/lbm/cells/step_parts.hpp"
-#include "coppice/lbm/moments/flow_view.hpp"
+#include "coppice/lbm/moments/creep.hpp"
 #include "coppice/lbm/walls/wall_rules.hpp"
 
 // The bulk step ignores bodies, and the solid cells at their surface are held at rest. The stored state is linear in
@@ -19,10 +19,7 @@ class MomentCell : public LinkedState<T> {
         flow_(flow),
         address_(cell.address),
         outgoing_(populationsOf(rawMomentsOf(relax(s, fluidOf(s), this->acceleration, 1 - this->rate)))) {
-    if (!flow.collision.viscosity.hasRheology()) return;
-    creepShare = std::max(1 - T(0.875) * this->rate, T(0));
-    COPPICE_NO_UNROLL_ON_GPU
-    for (int axis = 0; axis < 3 && creepShare > 0; ++axis) addDivergenceAlong(axis);
+    if (flow.collision.viscosity.hasRheology()) creepShare = std::max(1 - T(0.875) * this->rate, T(0));
   }
 
   COPPICE_KERNEL static T weight(int d) {
@@ -31,36 +28,20 @@ class MomentCell : public LinkedState<T> {
   }
   COPPICE_KERNEL T outgoing(int d) const { return outgoing_[d]; }
   COPPICE_KERNEL T slope(int d) const { return -3 * weight(d) * strainOf(this->stress, d); }
-  COPPICE_KERNEL T bend(int d) const { return strainOf(this->stress, d) - strainOf(stressAt(-directionAt(d)), d); }
+  COPPICE_KERNEL T bend(int d) const {
+    return strainOf(this->stress, d) -
+           strainOf(fluidOf(flow_.at({address_.slot, address_.cell - directionAt(d)})).stress, d);
+  }
   COPPICE_KERNEL T returned(int d) const { return outgoing_[d]; }
 
-  /// Bounce-back lets a wall slip in proportion to the gradient of the stress, however slow its relaxation, so that
-  /// even an unyielded fluid would creep. This is what the returning population then lacks:
-  /// w (9 (c·∇)(c Π c) / 2 − 3 c·(∇·Π)). Its share, 1 − 7 ω / 8, is that of a plane wall.
   COPPICE_KERNEL T creep(int d) const {
-    const Vector3<T> c = directionAt(d).as<T>();
     if (holds(this->directions, oppositeDirection(d))) return 0;
-    const T rise = dot(c, this->stress.times(c)) - dot(c, stressAt(-directionAt(d)).times(c));
-    return weight(d) * (T(4.5) * rise - 3 * dot(c, divergence_));
+    return weight(d) * creepAlongLink(flow_, address_, directionAt(d), this->stress, this->rate, this->acceleration);
   }
 
-  T creepShare = 0;
+  T creepShare = 0;  ///< Of its full creep, that which a plane wall has at this relaxation rate. 0 without a rheology.
 
  private:
-  COPPICE_KERNEL SymmetricTensor<T> stressAt(const Direction& step) const {
-    return fluidOf(flow_.at({address_.slot, address_.cell + step})).stress;
-  }
-
-  /// One-sided beside a wall.
-  COPPICE_KERNEL void addDivergenceAlong(int axis) {
-    const Direction step{axis == 0 ? 1 : 0, axis == 1 ? 1 : 0, axis == 2 ? 1 : 0};
-    const bool ahead = !holds(this->directions, directionIndex(step));
-    const bool behind = !holds(this->directions, directionIndex(-step));
-    const Vector3<T> normal = step.as<T>() * T(ahead && behind ? 0.5 : 1);
-    divergence_ +=
-        stressAt(ahead ? step : Direction()).times(normal) - stressAt(behind ? -step : Direction()).times(normal);
-  }
-
   COPPICE_KERNEL T strainOf(const SymmetricTensor<T>& tensor, int d) const {
     const Vector3<T> c = directionAt(d).as<T>();
     return T(-1.5) * this->rate * dot(c, tensor.times(c));
@@ -69,7 +50,6 @@ class MomentCell : public LinkedState<T> {
   const FlowView<T>& flow_;
   CellAddress address_;
   std::array<T, directionCount> outgoing_;
-  Vector3<T> divergence_;  ///< Of the stress, if the cell has a `creepShare`.
 };
 
 template <class T>

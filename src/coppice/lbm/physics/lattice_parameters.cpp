@@ -3,14 +3,23 @@
 #include <algorithm>
 
 namespace coppice::lbm::detail {
+namespace {
+
+bool hasSponge(const FlowProblem& problem) {
+  bool hasOutflow = false;
+  for (int face = 0; face < 6; ++face)
+    hasOutflow |= !problem.periodic[face / 2] && problem.faces[face].type == FaceType::outflow;
+  return hasOutflow && !problem.ownCollision;
+}
+
+}  // namespace
 
 LatticeParameters::LatticeParameters(const FlowProblem& problem)
     : units(Units::of(problem)),
       viscosity(problem.viscosity / units.viscosity()),
       relaxationTime(problem.relaxationTime()),
-      outflowRise(problem.ownCollision
-                      ? 0
-                      : 3 * std::max(problem.outflowViscosity - problem.viscosity, 0.0) / units.viscosity()),
+      outflowRise(
+          hasSponge(problem) ? 3 * std::max(problem.outflowViscosity - problem.viscosity, 0.0) / units.viscosity() : 0),
       smagorinskyConstant(problem.smagorinskyConstant),
       acceleration(problem.acceleration / units.acceleration()) {}
 

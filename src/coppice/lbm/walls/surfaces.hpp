@@ -144,7 +144,7 @@ class Surfaces {
       copyBytes(device_, batch.data(), &samples[first], count * sizeof(CellSample));
     }
     for (std::size_t i = 0; i < counts_.size(); ++i) samples[i].wall.body = counts_[i] ? samples[i].wall.body : -1;
-    return gatherSurface(problem_, samples, ranks_);
+    return surfaceOf(problem_, std::move(samples));
   }
 
   void registerState(StateRegistry& registry) {

@@ -14,7 +14,7 @@
 //   slope(d)          what the velocity's gradient adds to the outgoing population a link upstream: −3 w u', where u is
 //                     the velocity times the link
 //   bend(d)           on moments alone: u'', if the link opposite to d is not cut
-//   creepShare, creep(d)  on moments alone: see `MomentCell::creep`
+//   creepShare, creep(d)  on moments alone: see moments/creep.hpp
 //   returned(d)       what comes back along d if the rules leave it alone
 namespace coppice::lbm::detail {
 
@@ -98,7 +98,7 @@ template <class T, class Linked>
 COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& /*walls*/, const Linked& cell, int d, T fraction,
                                      WallRule rule) {
   T sent = cell.outgoing(d);
-  if (cell.creepShare > 0) sent += cell.creepShare * cell.creep(d);
+  if (cell.creepShare > 0) sent += cell.creep(d);
   const T weight = 3 * cell.weight(d);
   if (fraction == T(0.5)) return {sent, 2 * weight * cell.inertia};
   // Beyond halfway, Bouzidi's α damps too, and needs no slope.

@@ -179,11 +179,8 @@ LoadFrame loadFrameOf(const FlowProblem& problem, int body) {
   return frame;
 }
 
-std::vector<SurfaceSample> gatherSurface(const FlowProblem& problem, const std::vector<CellSample>& samples,
-                                         const Communicator& ranks) {
-  std::vector<CellSample> all = ranks.gather(std::span(samples));
+std::vector<SurfaceSample> surfaceOf(const FlowProblem& problem, std::vector<CellSample> all) {
   std::erase_if(all, [](const CellSample& sample) { return sample.wall.body < 0; });
-  std::ranges::sort(all, {}, [&](const CellSample& sample) { return problem.grid.interval().indexOf(sample.cell); });
   const Units units = Units::of(problem);
   std::vector<SurfaceSample> surface;
   surface.reserve(all.size());

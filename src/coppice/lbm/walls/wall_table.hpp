@@ -46,8 +46,7 @@ bool passesMass(const FlowProblem& problem);
 /// With the datum after the last step.
 LoadFrame loadFrameOf(const FlowProblem& problem, int body);
 
-/// Collective. Gives rank 0 the samples of all ranks, in the problem's units and the order of their cells.
-std::vector<SurfaceSample> gatherSurface(const FlowProblem& problem, const std::vector<CellSample>& samples,
-                                         const Communicator& ranks);
+/// Those of bodies, in the problem's units.
+std::vector<SurfaceSample> surfaceOf(const FlowProblem& problem, std::vector<CellSample> all);
 
 }  // namespace coppice::lbm::detail
