@@ -6,6 +6,7 @@ set(COPPICE_CPU_ARCH "" CACHE STRING "The value of -march. Default: x86-64-v3 wh
 option(COPPICE_BUILD_APPS "Build the io and app modules, and the executables" ON)
 option(COPPICE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(COPPICE_INSTALL "Add Coppice to `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
+option(COPPICE_THIS_MACHINE "The quickest first build, for this machine's GPU alone, or without CUDA" OFF)
 option(COPPICE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(COPPICE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, for the tests" OFF)
 
@@ -17,6 +18,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0) # With CMAKE_UNITY_BUILD, a whole target is 
 
 include(cmake/CoppiceApps.cmake)
 include(cmake/CoppiceHdf5.cmake)
+include(cmake/ThisMachine.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/CompilerOptions.cmake)
 include(cmake/Sanitizers.cmake)
@@ -42,6 +44,9 @@ endif()
 foreach(module IN LISTS modules)
   add_subdirectory(src/coppice/${module} ${on_demand})
 endforeach()
+if(COPPICE_THIS_MACHINE)
+  coppice_shorten_build("${modules}")
+endif()
 
 add_subdirectory(tests/reference EXCLUDE_FROM_ALL)
 if(COPPICE_BUILD_APPS)

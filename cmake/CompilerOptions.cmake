@@ -2,7 +2,8 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 find_program(COPPICE_CCACHE ccache)
-if(COPPICE_CCACHE AND PROJECT_IS_TOP_LEVEL)
+# It has nothing to give to a first build, and makes that preprocess each source twice.
+if(COPPICE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT COPPICE_THIS_MACHINE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${COPPICE_CCACHE})
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${COPPICE_CCACHE})
 endif()

@@ -3,6 +3,9 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 list(TRANSFORM modules PREPEND coppice_ OUTPUT_VARIABLE libraries)
+if(TARGET coppice_reducers)
+  list(APPEND libraries coppice_reducers)
+endif()
 install(TARGETS ${libraries} coppice_all coppice_options EXPORT CoppiceTargets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 list(TRANSFORM modules PREPEND src/coppice/ OUTPUT_VARIABLE folders)

@@ -1,1 +1,1 @@
-coppice_add_app(coppice-flow HOST_SOURCES main.cpp LIBRARIES Coppice::flow coppice_warnings)
+coppice_add_app(coppice-flow HOST_SOURCES main.cpp MODULES flow LIBRARIES coppice_warnings)
