@@ -78,10 +78,31 @@ class Installed(Workspace):
 
     def test_an_outside_project_builds_and_runs(self):
         self.copy_outside_project()
+        for file in SOURCE.glob("docs/tutorial/hartmann.*"):
+            shutil.copy(file, self.folder / "project")
         self.build_outside_project(f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.assertIn(f"Coppice_DIR:PATH={self.prefix}/", (self.folder / "build/CMakeCache.txt").read_text())
         self.check_library_user()
         self.check_app()
+        self.check_flow_app()
+
+    def check_flow_app(self):
+        def digest_after(steps, output, *options, ranks=1):
+            settings = (
+                "--set",
+                f"run.steps={steps}",
+                "--set",
+                "output.checkpoint=true",
+                "--set",
+                "domain.block=[12, 8]",
+            )
+            launcher = (os.environ["MPIEXEC"], "-n", ranks)
+            self.call(*launcher, "build/bin/hartmann", "project/hartmann.toml", *settings, "--output", output, *options)
+            return json.loads((self.folder / output / "summary.json").read_text())["digest"]
+
+        whole = digest_after(60, "whole")
+        self.assertNotEqual(digest_after(25, "parts", ranks=2), whole)
+        self.assertEqual(digest_after(60, "parts", "--restart", ranks=3), whole)
 
     def test_executables_run_their_examples(self):
         for name in EXECUTABLES:
