@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
@@ -165,13 +167,27 @@ void RunDriver::scheduleProbe(const ProbeSettings& settings) {
   const auto probe = std::make_shared<Probe>(method_->forest(), views_.source().grid, settings.points, solid(),
                                              source.walls.value_or(Probe::Walls()));
   CsvFile& table = folder_.probeTable(settings.fileName, source.columns);
-  loop_.observe(settings.schedule, [this, &table, probe, solid, names = source.fields](std::int64_t step) {
+  std::shared_ptr<Probe> inner;
+  if (source.inSolids) {
+    inner = std::make_shared<Probe>(method_->forest(), views_.source().grid, settings.points,
+                                    source.inSolids->elsewhere(), source.inSolids->otherSolids);
+  }
+  loop_.observe(settings.schedule, [this, &table, probe, inner, solid, source](std::int64_t step) {
     method_->prepareReading();
     if (!probe->isOn(method_->forest())) probe->follow(method_->forest(), solid());
     std::vector<CellData> fields;
-    fields.reserve(names.size());
-    for (const std::string& name : names) fields.push_back(method_->field(name));
-    table.append(probe->sample(plan_.timeAt(step), fields));
+    fields.reserve(source.fields.size());
+    for (const std::string& name : source.fields) fields.push_back(method_->field(name));
+    std::vector<CsvFile::Row> rows = probe->sample(plan_.timeAt(step), fields);
+    if (source.inSolids) {
+      if (!inner->isOn(method_->forest())) inner->follow(method_->forest(), source.inSolids->elsewhere());
+      const std::vector<CsvFile::Row> found = inner->sample(0, {method_->field(source.inSolids->field)});
+      const auto fromEnd = source.columns.end() - std::ranges::find(source.columns, source.inSolids->column);
+      for (std::size_t point = 0; point < rows.size(); ++point) {
+        if (double& value = *(rows[point].end() - fromEnd); std::isnan(value)) value = found[point].back();
+      }
+    }
+    table.append(rows);
   });
 }
 

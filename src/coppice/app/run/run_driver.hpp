@@ -35,6 +35,14 @@ struct ProbeSource {
   Words fields;
   Words columns;                      ///< For all their components.
   std::optional<Probe::Walls> walls;  ///< Of a method that has the field "solid".
+
+  /// A field that has values in some solids too, which points in those then read.
+  struct InSolids {
+    std::string field, column;
+    std::function<CellData()> elsewhere;  ///< Not zero in all other cells.
+    Probe::Walls otherSolids;
+  };
+  std::optional<InSolids> inSolids;
 };
 
 class RunDriver;

@@ -9,6 +9,8 @@
 
 #include "coppice/geometry/detail/boxes.hpp"
 #include "coppice/io/preview.hpp"
+#include "coppice/lbm/cells/level.hpp"
+#include "coppice/lbm/cells/solid_labels.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -146,6 +148,17 @@ ProbeColumns probeColumns(const lbm::FlowProblem& problem, bool withAverages) {
     all.columns.push_back(scalar.name + "_mean");
   }
   return all;
+}
+
+CellData outsideConductors(const lbm::FlowProblem& problem, const Forest& forest) {
+  const auto read = [&problem, forest](int block, const CellInterval& cells, std::span<std::byte> values) {
+    const lbm::detail::SolidLabels labels(lbm::detail::problemOfLevel(problem, {forest.localId(block).level}), cells);
+    cells.forEach([&](const Cell& cell) {
+      const bool conducts = labels(cell) != 0 && problem.bodies[labels(cell) - 1].conductor;
+      values[cells.indexOf(cell)] = conducts ? std::byte{0} : std::byte{1};
+    });
+  };
+  return {.type = ElementType::uint8, .read = read, .absent = 1};
 }
 
 void writeSpeedPreview(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,

@@ -25,6 +25,9 @@ struct ProbeColumns {
 };
 ProbeColumns probeColumns(const lbm::FlowProblem& problem, bool withAverages);
 
+/// A byte that is 0 in the bodies that conduct heat, and 1 elsewhere. `problem` must outlive it.
+CellData outsideConductors(const lbm::FlowProblem& problem, const Forest& forest);
+
 /// A picture of the speed in the mid-plane. Collective.
 void writeSpeedPreview(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,
                        const lbm::Flow& flow);

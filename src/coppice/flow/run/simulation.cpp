@@ -94,6 +94,11 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
       source.columns = concatenated(source.columns, detail::componentNames(own.data.name, own.data.components));
     }
     std::ranges::transform(case_.problem.bodies, std::back_inserter(source.walls.emplace()), &lbm::Body::shape);
+    if (!case_.problem.hasConductors()) return source;
+    source.inSolids = {"temperature", "T", [this] { return outsideConductors(case_.problem, plan_.forest); }};
+    for (const lbm::Body& body : case_.problem.bodies) {
+      if (!body.conductor) source.inSolids->otherSolids.push_back(body.shape);
+    }
     return source;
   }
 
@@ -150,7 +155,7 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
       });
     }
     // Within a few steps, a force that no estimate knows of may take the flow far beyond what the lattice bears.
-    for (std::int64_t early = 1; early <= 16 && own_.isActive(); early *= 2) {
+    for (std::int64_t early = 1; early <= 16 && flow_.fields().hasInputs(); early *= 2) {
       loop_->observe(Schedule::every(static_cast<double>(detail::maxSteps), early), [this, early](std::int64_t step) {
         if (step == early) checkTimeStep();
       });
@@ -208,7 +213,9 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
   }
 
   FinalState finish(const lbm::FlowTotals& totals) {
-    const std::optional<Seepage> seepage = flow_.divergence() ? std::nullopt : measureSeepage(case_, plan_, flow_);
+    // With forces of an app's own, what drives the flow is not known.
+    const bool isMeasurable = !flow_.divergence() && !flow_.fields().hasInputs();
+    const std::optional<Seepage> seepage = isMeasurable ? measureSeepage(case_, plan_, flow_) : std::nullopt;
     return {.step = flow_.stepCount(),
             .totals = totals,
             .loads = flow_.loads(),

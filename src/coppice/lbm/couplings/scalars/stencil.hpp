@@ -64,9 +64,10 @@ class ScalarStencil {
 
   /// Of `field`, a component of the state or of the flow, from the fluid cells of this level. It has no branch.
   COPPICE_KERNEL T derivative(const T* field, int axis, int axes) const {
-    const std::int64_t step = axis < axes ? stride(axis) : 0;
-    const bool hasLower = (flags() >> (2 * axis) & flags(-step) / fluidBit & 1) != 0;
-    const bool hasUpper = (flags() >> (2 * axis + 1) & flags(step) / fluidBit & 1) != 0;
+    const std::int64_t step = axis < 2 ? stride(axis) : zStride_ * (axes - 2);
+    const bool hasLower = (flags() >> (2 * axis) & flags(-step) >> 6 & 1) != 0;
+    const bool hasUpper = (flags() >> (2 * axis + 1) & flags(step) >> 6 & 1) != 0;
+    static_assert(fluidBit == 1 << 6);
     const T own = *field;
     const T lower = field[-step];
     const T upper = field[step];
