@@ -9,6 +9,7 @@
 #include "coppice/flow/estimates/boundaries.hpp"
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -39,6 +40,10 @@ Setting keyOfLargestPressure(const Setting& scenario, const ScheduledFlow& flow)
 }
 
 }  // namespace
+
+double defaultCompression(const lbm::FlowProblem& problem) {
+  return largestDefaultCompression / (hasPorousZone(problem) ? 4 : 1);
+}
 
 double compressionBy(double pressure, const lbm::FlowProblem& problem) {
   return 3 * pressure / problem.density * std::pow(problem.timeStep / problem.grid.spacing, 2);

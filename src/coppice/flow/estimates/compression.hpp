@@ -12,6 +12,9 @@ namespace coppice::flow {
 /// The share by which the default time step lets pressure change the density.
 inline constexpr double largestDefaultCompression = 0.01;
 
+/// That, or less with porous zones, whose loss of pressure is the answer and errs by the whole change of density.
+double defaultCompression(const lbm::FlowProblem& problem);
+
 /// The share by which a pressure changes the density.
 double compressionBy(double pressure, const lbm::FlowProblem& problem);
 

@@ -13,6 +13,7 @@
 #include "coppice/flow/estimates/temperatures.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
 #include "coppice/flow/estimates/transients.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -41,11 +42,13 @@ double incubationTime(const FlowCase& flowCase, double meanSpeed) {
   return longest;
 }
 
-/// A fluid that its yield stress holds only trembles, which is no change of a flow.
-bool isHeldByYieldStress(const FlowCase& flowCase, const lbm::FlowTotals& totals) {
+/// A fluid that its yield stress holds, or whose pressure balances a field of force, only trembles.
+bool isHeldAtRest(const FlowCase& flowCase, const lbm::FlowTotals& totals) {
   const double speed = std::sqrt(2 * totals.kineticEnergy / totals.mass);
-  return totals.unyieldedVolume > 0.98 * totals.mass / flowCase.problem.density &&
-         speed <= 1e-5 * flowCase.units.referenceVelocity;
+  const double driven = flowCase.units.referenceVelocity;
+  const bool isUnyielded = totals.unyieldedVolume > 0.98 * totals.mass / flowCase.problem.density;
+  if (isUnyielded) return speed <= std::min(flowCase.steady.value().tolerance, 1e-3) * driven;
+  return hasDrivingZone(flowCase.problem) && speed <= roundOffNoise(flowCase.problem) * driven;
 }
 
 }  // namespace
@@ -82,7 +85,7 @@ bool SteadyWatch::isSteady(std::int64_t step) {
 
 void SteadyWatch::endWindow(std::int64_t step) {
   const lbm::FlowTotals totals = flow_->totals();
-  const bool isHeld = isHeldByYieldStress(*flowCase_, totals);
+  const bool isHeld = isHeldAtRest(*flowCase_, totals);
   const Point mean = isHeld ? Point{} : totals.meanVelocity;
   const double change = flow_->velocityChange();
   Point force;

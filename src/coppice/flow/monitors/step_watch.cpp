@@ -11,6 +11,7 @@
 #include "coppice/flow/estimates/compression.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -56,7 +57,9 @@ StepWatch::Sight StepWatch::measure() {
   const double range = extremes.maxPressure - extremes.minPressure;
   // The totals take a pass of their own.
   const bool mayLoseMuch = inflow_ > 0 && compressionBy(range, problem) > boundsOf(problem).bulkDensity;
-  const double loss = mayLoseMuch ? std::min(range, flow_->totals().dissipation / inflow_) : 0;
+  // The dissipation leaves out the drag of porous zones.
+  const double viscous = mayLoseMuch ? std::min(range, flow_->totals().dissipation / inflow_) : 0;
+  const double loss = hasPorousZone(problem) && inflow_ > 0 ? range : viscous;
   const double level = holdsPressure_ ? std::max({0.0, extremes.minPressure, -extremes.maxPressure}) : 0;
   return {.step = static_cast<double>(flow_->stepCount()),
           .speed = extremes.maxSpeed * problem.timeStep / problem.grid.spacing,

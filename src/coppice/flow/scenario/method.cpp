@@ -9,10 +9,14 @@
 #include <optional>
 
 #include "coppice/app/platform/restart.hpp"
+#include "coppice/flow/estimates/compression.hpp"
+#include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/inlets.hpp"
 #include "coppice/flow/estimates/narrows.hpp"
+#include "coppice/flow/estimates/round_off.hpp"
 #include "coppice/flow/estimates/time_scales.hpp"
 #include "coppice/flow/estimates/transients.hpp"
+#include "coppice/flow/estimates/zone_drive.hpp"
 #include "coppice/flow/scenario/faces.hpp"
 
 namespace coppice::flow {
@@ -85,15 +89,29 @@ bool suitsTrt(const FlowSetup& setup, const Units& units) {
   // Beyond half of that, TRT's pressure faces brake the fluid that enters through them.
   const bool entersByPressure = std::ranges::any_of(problem.faces, isOpen, &lbm::Face::type) && inletsOf(setup).empty();
   const double largest = entersByPressure ? largestSafeForTrt / 2 : largestSafeForTrt;
-  double smallest = setup.pores.size;
+  double smallest = std::min(setup.pores.size, std::sqrt(leastPermeability(setup)));
   for (const BodyReference& body : setup.bodies) {
     for (int axis = 0; axis < setup.domain.dimensions; ++axis) {
       smallest = std::min(smallest, body.bounds.max[axis] - body.bounds.min[axis]);
     }
   }
-  return cellReynolds > 0 && cellReynolds < largest && smallest <= mostCells * problem.grid.spacing &&
-         !isOpenStream(setup) && !problem.rheology && !setup.refine.refines() &&
-         problem.precision != lbm::Precision::fp16 && std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
+  const bool isCoarse = smallest <= mostCells * problem.grid.spacing && !isOpenStream(setup);
+  // With a rheology, the cumulant collision loses some percent of the flow where an inlet meets a wall.
+  const bool isFedDuct =
+      ductWidth(setup) && std::ranges::count(problem.faces, lbm::FaceType::velocity, &lbm::Face::type) > 0;
+  return cellReynolds > 0 && cellReynolds < largest && (problem.rheology ? isFedDuct : isCoarse) &&
+         !setup.refine.refines() && problem.precision != lbm::Precision::fp16 &&
+         std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
+}
+
+/// Behind a tight zone, the velocity on the lattice is so much smaller than the change of density that the round-off of
+/// that shows in it. This is its share.
+double noiseOfSeepage(const ScheduledFlow& flow) {
+  const lbm::FlowProblem& problem = flow.problem;
+  const double speed = flow.units.referenceVelocity * problem.timeStep / problem.grid.spacing;
+  if (!hasPorousZone(problem) || speed == 0) return 0;
+  return std::numeric_limits<float>::epsilon() *
+         compressionBy(estimateDrive(flow, flow.timeAt(flow.steps)).pressure, problem) / speed;
 }
 
 }  // namespace
@@ -160,9 +178,11 @@ lbm::Precision choosePrecision(const Setting& method, const ScheduledFlow& flow,
   const double tolerated = flow.steady ? std::max(flow.steady->tolerance, 1e-3) : 5e-3;
   const bool stalls = shortfall > tolerated && static_cast<double>(flow.steps) > settlingSteps &&
                       problem.smagorinskyConstant == 0 && isDrivenThrough(flow);
+  // A steady test takes changes above the usual round-off for those of the flow.
+  const bool isNoisy = noiseOfSeepage(flow) > (flow.steady ? roundOffNoise({}) : 1e-3);
   const Setting key = method["precision"];
   const bool isGiven = key.exists();
-  const lbm::Precision precision = readPrecision(key.orElse(stalls ? "fp64" : "fp32"));
+  const lbm::Precision precision = readPrecision(key.orElse(stalls || isNoisy ? "fp64" : "fp32"));
   if (!stalls || (isGiven && precision != lbm::Precision::fp32)) return precision;
   const std::string fault = fmt::format(
       "the flow settles so slowly that round-off in fp32 may stop it {:.2g}% short of its end", 100 * shortfall);

@@ -70,12 +70,12 @@ std::map<std::string, Recipe> recipesOf(const CheckpointReader& reader) {
                        }};
     } else if (name == "moments" || name == "populations") {
       recipes.merge(flowRecipes(reader, name));
-    } else if (const auto base = reader.values(name + "_base"); base && !base->empty()) {
-      const std::string scalar = name == "heat" ? "temperature" : name.substr(name.find('_') + 1);
-      recipes[scalar] = {
-          name, 1, [offset = base->front()](std::span<const double> row, int, const Cell&, std::span<double> values) {
-            values[0] = offset + row[0];
-          }};
+    } else if (name == "heat" || name.starts_with("scalar.")) {
+      const std::string scalar = name == "heat" ? "temperature" : name.substr(name.find('.') + 1);
+      const double base = numbersOf(reader, name == "heat" ? "heat_base" : "scalar_base." + scalar, 1)[0];
+      recipes[scalar] = {name, 1, [base](std::span<const double> row, int, const Cell&, std::span<double> values) {
+                           values[0] = base + row[0];
+                         }};
     }
   }
   return recipes;
