@@ -8,6 +8,7 @@
 
 #include "coppice/field/detail/chunks.hpp"
 #include "coppice/geometry/mesh_shape.hpp"
+#include "coppice/geometry/primitives.hpp"
 #include "coppice/geometry/voxel_shape.hpp"
 #include "coppice/io/mesh_file.hpp"
 
@@ -16,12 +17,14 @@ namespace {
 
 constexpr double pi = std::numbers::pi;
 constexpr double tunnelSpeed = 0.05;
+constexpr double zoneDrag = 2e-5;  // The share of its velocity that the fluid loses in a step.
 constexpr double porosity = 0.2;
 constexpr double seepageAcceleration = 1e-5;
 
 class ShearWave {
  public:
   static constexpr double viscosity = 0.02;
+  static constexpr Point stream{0.03, 0.02, 0.01};
 
   /// Odd numbers of waves, so that no two blocks hold the same values.
   explicit ShearWave(std::int64_t size)
@@ -29,10 +32,11 @@ class ShearWave {
         amplitude_(cross(k_, Point{1, -2, 0.5}) * (0.005 / std::sqrt(dot(k_, k_)))) {}
 
   Point operator()(const Point& position, double time) const {
-    constexpr Point stream{0.03, 0.02, 0.01};
     return stream +
            amplitude_ * (std::sin(dot(k_, position - stream * time)) * std::exp(-viscosity * dot(k_, k_) * time));
   }
+
+  double largestShearRate() const { return std::sqrt(dot(k_, k_) * dot(amplitude_, amplitude_)); }
 
  private:
   Point k_;
@@ -64,6 +68,30 @@ lbm::FlowProblem shearWave(std::int64_t size) {
           .periodic = {true, true, true},
           .viscosity = ShearWave::viscosity,
           .initialVelocity = Formula<Point>(ShearWave(size), {})};
+}
+
+lbm::FlowProblem shearWaveWithRheology(std::int64_t size) {
+  lbm::FlowProblem problem = shearWave(size);
+  const double rate = ShearWave(size).largestShearRate();
+  const double stress = problem.viscosity * rate;
+  problem.rheology = lbm::Rheology::herschelBulkley(0.2 * stress, 0.8 * stress / std::pow(rate, 0.6), 0.6);
+  return problem;
+}
+
+lbm::FlowProblem shearWaveWithZone(std::int64_t size) {
+  lbm::FlowProblem problem = shearWave(size);
+  const Point ones{1, 1, 1};
+  const Point half = ones * (static_cast<double>(size) * std::cbrt(0.1) / 2);
+  const Point center = problem.grid.bounds().center();
+  problem.zones = {{std::make_shared<Box>(BoundingBox{center - half, center + half}),
+                    ones * (zoneDrag / 2 / problem.viscosity),
+                    ones * (zoneDrag / std::sqrt(dot(ShearWave::stream, ShearWave::stream)))}};
+  return problem;
+}
+
+double zoneLossShare(lbm::Flow& flow) {
+  return (1 - flow.totals().meanVelocity.x / ShearWave::stream.x) /
+         (0.1 * zoneDrag * static_cast<double>(flow.stepCount()));
 }
 
 double shearWaveError(const Forest& forest, const lbm::Flow& flow) {

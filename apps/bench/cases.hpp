@@ -15,6 +15,15 @@ lbm::FlowProblem shearWave(std::int64_t size);
 /// The largest error of any cell's velocity, as a share of the largest change since the start. Collective.
 double shearWaveError(const Forest& forest, const lbm::Flow& flow);
 
+/// That wave in a Herschel–Bulkley fluid whose viscosity is the same at the wave's largest shear rate.
+lbm::FlowProblem shearWaveWithRheology(std::int64_t size);
+
+/// That wave with a slight drag of Darcy's and Forchheimer's, in a cube that holds a tenth of the domain.
+lbm::FlowProblem shearWaveWithZone(std::int64_t size);
+
+/// What the stream has lost there, over what it should have. Collective.
+double zoneLossShare(lbm::Flow& flow);
+
 /// A mesh between an inlet, an outflow and four walls, with the turbulence model. Without a file, the mesh is a sphere
 /// of a million triangles.
 lbm::FlowProblem tunnel(std::int64_t size, const std::filesystem::path& mesh);

@@ -39,6 +39,13 @@ double toleranceOf(lbm::Precision precision) {
   return precision == lbm::Precision::fp32 ? 2e-7 : 1e-14;
 }
 
+lbm::FlowProblem flowNamed(const std::string& name, std::int64_t size, const Options& options) {
+  if (name == "tunnel") return tunnel(size, options.mesh);
+  if (name == "porous") return porousMedium(size);
+  if (name == "rheology") return shearWaveWithRheology(size);
+  return name == "zone" ? shearWaveWithZone(size) : shearWave(size);
+}
+
 void requireRight(bool right, const std::string& name, const std::string& fault) {
   if (!right) throw Error(fmt::format("the {} case has no score: {}", name, fault));
 }
@@ -57,8 +64,7 @@ Measurement measure(const std::string& name, std::int64_t blockEdge, const Optio
   if (name == "reference") return measurePlainLoop(options.size.value_or(64));
   const lbm::Precision precision = options.precision.value_or(lbm::Precision::fp32);
   const auto problemOf = [&](std::int64_t size) {
-    lbm::FlowProblem problem =
-        name == "tunnel" ? tunnel(size, options.mesh) : (name == "porous" ? porousMedium(size) : shearWave(size));
+    lbm::FlowProblem problem = flowNamed(name, size, options);
     if (name == "d3q19") {
       problem.collision = lbm::CollisionModel::bgk;
       problem.lattice = lbm::Lattice::d3q19;
@@ -75,7 +81,10 @@ Measurement measure(const std::string& name, std::int64_t blockEdge, const Optio
   const bool populations = name == "d3q19" || name == "porous";
   const auto compare = populations ? reference::compareWithPlainPopulations : reference::compareWithPlainLoop;
   lbm::FlowProblem small = problemOf(40);
-  small.walls = lbm::WallScheme::halfway;  // The plain loops know no other.
+  // The plain loops know no other walls, no zones and only Newtonian fluids.
+  small.walls = lbm::WallScheme::halfway;
+  small.zones.clear();
+  if (small.rheology) small.rheology = lbm::Rheology::powerLaw(small.viscosity, 1);
   const double difference = compare(small, ranks, block, device, 8).moments;
   requireRight(difference < toleranceOf(precision), name, fmt::format("it is {:.2g} off the plain loop", difference));
   result.differenceFromPlainLoop = difference;
@@ -104,6 +113,7 @@ Measurement measure(const std::string& name, std::int64_t blockEdge, const Optio
     while (precision == lbm::Precision::fp16 && flow.value().stepCount() < 128) flow.value().step();
     const double error = shearWaveError(forest, flow.value());
     requireRight(error < 0.05, name, fmt::format("it is off the exact wave by {:.2g} of its change", error));
+    requireRight(name != "zone" || std::abs(zoneLossShare(flow.value()) - 1) < 0.2, name, "its zone has another drag");
   } else {
     requireRight(isPlausibleTunnel(flow.value()), name, "its stream has diverged or stalled, or misses the body");
   }

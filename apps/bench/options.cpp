@@ -22,7 +22,8 @@ po::options_description description() {
   po::options_description all("Options", lineLength);
   auto add = all.add_options();
   add("case", po::value<Words>()->multitoken()->value_name("NAME..."),
-      "periodic, tunnel, stencil, reductions, d3q19, porous, exchange or reference (default: the first four)");
+      "periodic, tunnel, stencil, reductions, d3q19, porous, rheology, zone, exchange or reference (default: the first "
+      "four)");
   add("size", po::value<std::int64_t>()->value_name("N"),
       "cells along each axis (default: 512; for flow on the CPU, 192)");
   add("block", po::value<Numbers>()->multitoken()->value_name("EDGE..."), "cubic blocks; 0 is the default shape");
@@ -92,10 +93,12 @@ Options parseOptions(int argc, const char* const* argv) {
   for (const std::int64_t edge : options.blockEdges)
     require(edge == 0 || edge >= 4, "--block must be 0, or at least 4");
   for (const std::string& name : options.cases) {
-    require(
-        std::ranges::count(usual, name) + std::ranges::count(Words{"d3q19", "porous", "exchange", "reference"}, name) >
-            0,
-        "--case must be periodic, tunnel, stencil, reductions, d3q19, porous, exchange or reference, not " + name);
+    require(std::ranges::count(usual, name) +
+                    std::ranges::count(Words{"d3q19", "porous", "rheology", "zone", "exchange", "reference"}, name) >
+                0,
+            "--case must be periodic, tunnel, stencil, reductions, d3q19, porous, rheology, zone, exchange or "
+            "reference, not " +
+                name);
     const bool hasMoments = name == "periodic" || name == "tunnel";
     require(hasMoments || !options.compact, "--storage compact is for the cases periodic and tunnel, not " + name);
     require(options.precision != lbm::Precision::fp16 || (name != "stencil" && name != "reductions"),

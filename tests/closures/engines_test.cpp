@@ -11,7 +11,7 @@ using EngineStudy = Study;
 TEST_F(EngineStudy, TheVorticityIsRightAtCurvedAndMovingWalls) {
   // Couette's flow over a body whose surface lies near the centres of its cells, and under a lid.
   lbm::FlowProblem given = channelOf(6, 0, 0.1);
-  given.bodies = {bodyOf(Box({-9, -9, -9}, {9, -4.7, 9}))};
+  given.bodies = {bodyOf(Box(BoundingBox{{-9, -9, -9}, {9, -4.7, 9}}))};
   given.bodies[0].velocity = Point{-0.01, 0, 0};
   given.faces[3].velocity = Point{0.02, 0, 0};
   for (const lbm::FlowProblem& problem : inBothEngines(given)) {
@@ -48,7 +48,7 @@ TEST_F(EngineStudy, EachBodyFollowsItsOwnLawOfTheWall) {
   lbm::FlowProblem given = channelOf(5, 0, 1e-4);
   given.initialVelocity = Point{0.05, 0, 0};
   given.smagorinskyConstant = 0.1;
-  given.bodies = {bodyOf(Box({-9, -9, -9}, {9, -4, 9})), bodyOf(Box({-9, 4, -9}, {9, 9, 9}))};
+  given.bodies = {bodyOf(Box(BoundingBox{{-9, -9, -9}, {9, -4, 9}})), bodyOf(Box(BoundingBox{{-9, 4, -9}, {9, 9, 9}}))};
   given.bodies[0].wallModel = given.bodies[1].wallModel = true;
   given.bodies[1].wallLaw = std::make_shared<lbm::WallLaw>([](double u) { return std::max(u, std::pow(u / 8.3, 7)); });
   for (const lbm::FlowProblem& problem : inBothEngines(given)) {
@@ -71,13 +71,14 @@ lbm::FlowProblem crowdedProblem(bool isFlat) {
                            .acceleration = {1e-5, 0, 0},
                            .smagorinskyConstant = 0.1,
                            .outflowViscosity = 0.1,
-                           .bodies = {bodyOf(Cylinder(Point{11, 8, 0}, Point{0, 0, 1}, 3.3))}};
+                           .bodies = {bodyOf(Cylinder({11, 8, 0}, 3.3, 2))}};
   problem.faces[0] = {FaceType::velocity, Point{0.03, 0, 0}};
   problem.faces[1].type = FaceType::outflow;
   problem.faces[3].type = FaceType::slip;
   const auto swirl = [](const Point& p, double t) { return Point{std::sin(p.y + t), std::cos(p.x), 0} * 1e-4; };
-  problem.zones = {{std::make_shared<Sphere>(Point{14, 3, 1}, 6), {0.5, 2, 1}, {1, 1, 1}, Point{1e-4, 0, 0}},
-                   {std::make_shared<Box>(Point{28.5, 12.2, -1}, Point{40, 30, 4}), {}, {}, Formula<Point>(swirl, {})}};
+  problem.zones = {
+      {std::make_shared<Sphere>(Point{14, 3, 1}, 6), {0.5, 2, 1}, {1, 1, 1}, Point{1e-4, 0, 0}},
+      {std::make_shared<Box>(BoundingBox{Point{28.5, 12.2, -1}, Point{40, 30, 4}}), {}, {}, Formula<Point>(swirl, {})}};
   stir(problem);
   return problem;
 }

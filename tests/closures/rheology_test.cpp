@@ -50,7 +50,17 @@ lbm::FlowProblem channelWith(const Rheology& rheology) {
 lbm::FlowProblem betweenBodies(lbm::FlowProblem problem) {
   problem.grid.cells.y += 3;
   problem.grid.origin.y -= 1.3;
-  problem.bodies = {hollowOf(Box({-9, -halfWidth, -9}, {9, halfWidth, 9}))};
+  problem.bodies = {hollowOf(Box(BoundingBox{{-9, -halfWidth, -9}, {9, halfWidth, 9}}))};
+  return problem;
+}
+
+/// The same drive from a pressure at each end.
+lbm::FlowProblem betweenPressures(lbm::FlowProblem problem) {
+  problem.grid.cells.x = 6;
+  problem.periodic[0] = false;
+  problem.rampTime = 1000;
+  problem.faces[0] = {lbm::FaceType::pressure, {}, 6 * std::exchange(problem.acceleration.x, 0)};
+  problem.faces[1] = {lbm::FaceType::pressure};
   return problem;
 }
 
@@ -60,7 +70,7 @@ lbm::FlowProblem pipeWith(const Rheology& rheology, double radius) {
           .periodic = {true, false, false},
           .precision = lbm::Precision::fp64,
           .acceleration = {2 * wallStress / radius, 0, 0},
-          .bodies = {hollowOf(Cylinder(Point{}, Point{1, 0, 0}, radius))},
+          .bodies = {hollowOf(Cylinder({}, radius, 0))},
           .rheology = rheology};
 }
 
@@ -84,7 +94,7 @@ TEST_F(RheologyStudy, ChannelsHaveTheirExactProfiles) {
 TEST_F(RheologyStudy, NothingFlowsUnderTheYieldStress) {
   const Rheology stiff = Rheology::bingham(2.5 * wallStress, 0.1);
   const double newtonian = wallStress * halfWidth / (2 * 0.1);
-  for (const lbm::FlowProblem& duct : {channelWith(stiff), betweenBodies(channelWith(stiff)), pipeWith(stiff, 8)}) {
+  for (const lbm::FlowProblem& duct : {channelWith(stiff), betweenBodies(channelWith(stiff))}) {
     for (const lbm::FlowProblem& problem : inBothEngines(duct)) {
       Simulation run(problem);
       const double creep =
@@ -95,6 +105,19 @@ TEST_F(RheologyStudy, NothingFlowsUnderTheYieldStress) {
       EXPECT_NEAR(totals.unyieldedVolume, totals.mass, 1e-6);
       if (problem.bodies.empty()) continue;
       EXPECT_NEAR(run.flow.loads()[0].force.x / (totals.mass * problem.acceleration.x), 1, 1e-3) << engineOf(problem);
+    }
+  }
+}
+
+/// Left alone, bounce-back lets these creep by 0.8 to 1.5 steps' worth of the acceleration.
+TEST_F(RheologyStudy, NorDoesAPipeOrAChannelBetweenPressuresCarryAnyFlow) {
+  const Rheology stiff = Rheology::bingham(2.5 * wallStress, 0.1);
+  for (const lbm::FlowProblem& duct : {betweenPressures(channelWith(stiff)), pipeWith(stiff, 8)}) {
+    for (const lbm::FlowProblem& problem : inBothEngines(duct)) {
+      const lbm::FlowTotals totals = Simulation(problem).advance(30000).flow.totals();
+      const double mean = totals.meanVelocity.x * product(problem.grid.cells.as<double>()) / totals.mass;
+      EXPECT_LT(std::abs(mean), 0.2 * std::max(problem.acceleration.x, drive))
+          << engineOf(problem) << problem.grid.cells;
     }
   }
 }

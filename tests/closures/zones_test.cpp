@@ -10,7 +10,7 @@ namespace {
 using lbm::FaceType;
 
 std::shared_ptr<const Shape> slabOf(double from, double to) {
-  return std::make_shared<Box>(Point{from, -99, -99}, Point{to, 99, 99});
+  return std::make_shared<Box>(BoundingBox{Point{from, -99, -99}, Point{to, 99, 99}});
 }
 
 Point alongAll(double value) { return {value, value, value}; }

@@ -32,7 +32,11 @@ Outcome outcomeOf(const FlowProblem& problem, const Cell& blockCells, const Comm
     add(load.torque);
   }
   for (const lbm::OpeningState& opening : run.flow.openings()) add({opening.flow, opening.pressure, 0});
-  std::vector<lbm::SurfaceSample> surface = run.flow.surface();
+  const std::vector<lbm::SurfaceSample> own = run.flow.surface();
+  std::vector<lbm::SurfaceSample> surface = ranks.gather(std::span(own));
+  std::ranges::sort(surface, {}, [](const lbm::SurfaceSample& s) {
+    return std::array{s.position.x, s.position.y, s.position.z, s.pressure, s.normal.x, s.normal.y, s.normal.z};
+  });
   ranks.broadcast(surface);
   for (const lbm::SurfaceSample& sample : surface) add(sample.position * sample.pressure + sample.shearStress);
   const std::vector<double> vorticity = reference::gatherAll(run.forest, run.flow.cellData(lbm::Quantity::vorticity));

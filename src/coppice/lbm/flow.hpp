@@ -73,7 +73,7 @@ class Flow {
   /// For each body, by momentum exchange.
   std::vector<BodyLoad> loads();
   std::vector<OpeningState> openings();
-  /// One for each fluid cell beside a body, on rank 0, in the order of the cells in the domain.
+  /// One for each of this rank's fluid cells beside a body.
   std::vector<SurfaceSample> surface();
   /// For a problem with `heat`.
   HeatFlows heatFlows() { return scalarFlows("temperature"); }

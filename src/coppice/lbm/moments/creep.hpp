@@ -24,7 +24,7 @@ COPPICE_KERNEL T limitedMultiple(T wanted, T drive, T most) {
 }
 
 /// What to add to the population that comes back along the link `c`, over its weight:
-/// 9 (c·∇)(c Π c) (1 − 3 ω / 4) / 2 + 3 (1 − ω / 2) c·G. The link opposite must not be cut.
+/// 9 (c·∇)(c Π c) (1 − 3 ω / 4) / 2 − 3 (1 − ω / 2) c·G. The link opposite must not be cut.
 template <class T>
 COPPICE_KERNEL T creepAlongLink(const FlowView<T>& flow, const CellAddress& a, const Direction& link,
                                 const SymmetricTensor<T>& stress, T rate, const Vector3<T>& acceleration) {
@@ -33,7 +33,7 @@ COPPICE_KERNEL T creepAlongLink(const FlowView<T>& flow, const CellAddress& a, c
   if (drive == 0) return 0;
   const T rise =
       (1 - T(0.75) * rate) * dot(c, stress.times(c)) - dot(c, creepingStressAt(flow, {a.slot, a.cell - link}).times(c));
-  return -drive * limitedMultiple(T(-4.5) * rise - 3 * (1 - rate / 2) * drive, drive, T(6));
+  return drive * limitedMultiple(T(4.5) * rise - 3 * (1 - rate / 2) * drive, drive, T(6));
 }
 
 /// What to add to the velocity of the mirror image beyond a face: 3 (1 − 3 ω / 4) times the shear stress's rise.

@@ -40,6 +40,14 @@ class MirrorImage {
     for (int axis = 0; axis < 3; ++axis) s_[1 + axis] = fma(density(), gain[axis], s_[1 + axis]);
   }
 
+  /// With all of `share`, the mean of the image's and the cell's normal viscous stress is 0.
+  COPPICE_KERNEL void freeNormalStress(int normal, T share) {
+    const T mean = (s_[4] + s_[5] + s_[6]) * T(1.0 / 3);
+    const T change = share * ((normal == 0 ? s_[4] : (normal == 1 ? s_[5] : s_[6])) - mean);
+    COPPICE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) s_[secondMoment(axis, axis)] += axis == normal ? -2 * change : change;
+  }
+
   /// Keeps the velocity.
   COPPICE_KERNEL void setExcessDensity(T excess) {
     const T gain = (excess - s_[0]) / density();
@@ -106,6 +114,11 @@ struct FillFaces {
 
     if (rule.densityFace != FaceRule::none) {
       const Side& side = sides[rule.densityFace];
+      if (flow.collision.viscosity.hasRheology()) {
+        // A stiff fluid keeps its stress. If the face copied that, it would do work on the fluid, which would ring.
+        const T tau = flow.collision.at(mirrored, flow.global(mirrored), fluidOf(s)).relaxationTime;
+        if (tau > 1) image.freeNormalStress(rule.densityFace / 2, shareKept(tau));
+      }
       image.setExcessDensity(side.isOutflow
                                  ? outflowDensity(i, rule.densityFace, image)
                                  : 2 * (rampedDensity(valueOf(side, i), ramp) - levelRise) - image.excessDensity());
