@@ -72,9 +72,8 @@ lbm::FlowProblem shearWave(std::int64_t size) {
 
 lbm::FlowProblem shearWaveWithRheology(std::int64_t size) {
   lbm::FlowProblem problem = shearWave(size);
-  const double rate = ShearWave(size).largestShearRate();
-  const double stress = problem.viscosity * rate;
-  problem.rheology = lbm::Rheology::herschelBulkley(0.2 * stress, 0.8 * stress / std::pow(rate, 0.6), 0.6);
+  problem.rheology =
+      lbm::Rheology::carreauYasuda(1.2 * problem.viscosity, 0, 1 / ShearWave(size).largestShearRate(), 0.5);
   return problem;
 }
 

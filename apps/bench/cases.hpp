@@ -15,7 +15,7 @@ lbm::FlowProblem shearWave(std::int64_t size);
 /// The largest error of any cell's velocity, as a share of the largest change since the start. Collective.
 double shearWaveError(const Forest& forest, const lbm::Flow& flow);
 
-/// That wave in a Herschel–Bulkley fluid whose viscosity is the same at the wave's largest shear rate.
+/// That wave in a Carreau fluid whose viscosity stays within 20% of the same. All rheologies cost the same.
 lbm::FlowProblem shearWaveWithRheology(std::int64_t size);
 
 /// That wave with a slight drag of Darcy's and Forchheimer's, in a cube that holds a tenth of the domain.
