@@ -54,6 +54,7 @@ struct FlowSetup {
   int resolvingLevel = 0;        ///< The finest that bodies lie in. It decides whether the grid resolves the flow.
   bool isCollisionOpen = false;  ///< The scenario leaves it to the flow's speed.
   std::optional<SteadyTest> steady;
+  bool lacksInitialState = false;  ///< A restart that has lost the file of an initial field can only go on.
   Pores pores;
   std::array<Narrows, 6> narrows;
   double brakingRate = 0;  ///< At which porous zones damp a change of the flow through the domain.
@@ -73,12 +74,12 @@ struct Units {
 
 /// What a run has learnt from its earlier starts.
 struct Attempt {
-  static constexpr int most = 5;
-
   int number = 1;
   double longestStep = std::numeric_limits<double>::infinity();
   double speed = 0;       ///< The largest that the flow was heading for.
   bool isSturdy = false;  ///< It takes the cumulant collision, and a turbulence model where that may be needed.
+
+  int most = 5;
 
   bool isFinal() const { return number == most; }
 };

@@ -43,7 +43,8 @@ std::optional<Retry> runScheduled(const detail::Invocation& invocation, const Sc
 void runFlow(detail::Invocation invocation, const SetUp& setUp) {
   const FlowSetup setup = readFlowSetup(invocation, setUp != nullptr);
   const std::function<void()> forgetDefaults = invocation.scenario.mark();
-  for (Attempt attempt;; forgetDefaults()) {
+  // Each start learns only so much of a force that no estimate knows.
+  for (Attempt attempt = setUp ? Attempt{.most = 8} : Attempt{};; forgetDefaults()) {
     const ScheduledFlow scheduled = scheduleFlow(invocation, setup, attempt);
     const OwnNeeds needs = OwnPhysics::rehearse(invocation, scheduled, setUp);
     if (exceedsLimit(scheduled.problem.timeStep, needs.longestStep)) {
@@ -63,7 +64,8 @@ void runFlow(detail::Invocation invocation, const SetUp& setUp) {
     attempt = {.number = attempt.number + 1,
                .longestStep = retry->timeStep,
                .speed = std::max(attempt.speed, retry->speed),
-               .isSturdy = attempt.isSturdy || retry->needsSturdierMethod};
+               .isSturdy = attempt.isSturdy || retry->needsSturdierMethod,
+               .most = attempt.most};
   }
 }
 
