@@ -1,3 +1,5 @@
+include(${CMAKE_CURRENT_LIST_DIR}/Boundaries.cmake)
+
 # Every module adds itself to this.
 add_library(coppice_all INTERFACE)
 add_library(Coppice::Coppice ALIAS coppice_all)
@@ -13,19 +15,6 @@ function(coppice_folder_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Fails if a source includes a module that is not among `allowed`.
-function(coppice_check_includes sources allowed)
-  foreach(source IN LISTS sources)
-    file(STRINGS ${source} lines REGEX "^#include \"coppice/")
-    foreach(line IN LISTS lines)
-      string(REGEX REPLACE "^#include \"coppice/([a-z]+)/.*" "\\1" included "${line}")
-      if(NOT included IN_LIST allowed)
-        message(FATAL_ERROR "${source} includes the module `${included}`, which its link line does not name")
-      endif()
-    endforeach()
-  endforeach()
-endfunction()
-
 # Builds the `*_avx512.cpp` sources for AVX-512. The linker keeps any one copy of an inline function, so they must leave
 # none that other sources have too. Hence they flatten their functions, are optimised in every build type, and a test
 # reads their symbols.
@@ -38,10 +27,11 @@ function(coppice_widen_sources sources)
   set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS ${options})
 endfunction()
 
-# coppice_add_module(NAME [MODULES ...] [PUBLIC ...] [PRIVATE ...])
+# coppice_add_module(NAME [MODULES ...] [FOLDERS ...] [PUBLIC ...] [PRIVATE ...])
 # Makes the target Coppice::NAME from the current folder. MODULES are the modules it may include, with theirs.
+# FOLDERS is the order of its folders, if it has more than `detail`: see Boundaries.cmake.
 function(coppice_add_module name)
-  cmake_parse_arguments(arg "" "" "MODULES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "" "" "MODULES;FOLDERS;PUBLIC;PRIVATE" ${ARGN})
   coppice_folder_sources(sources)
   set(target coppice_${name})
   add_library(${target} STATIC ${sources})
@@ -55,7 +45,11 @@ function(coppice_add_module name)
     target_link_libraries(${target} PUBLIC coppice_${module})
   endforeach()
   list(REMOVE_DUPLICATES reachable)
-  coppice_check_includes("${sources}" "${reachable}")
+  coppice_check_modules("${sources}" "${reachable}")
+  if(NOT arg_FOLDERS)
+    set(arg_FOLDERS detail)
+  endif()
+  coppice_check_folders(${name} "${arg_FOLDERS}")
   set_target_properties(${target} PROPERTIES
     COPPICE_REACHABLE_MODULES "${reachable}" LINKER_LANGUAGE CXX EXPORT_NAME ${name})
   target_link_libraries(${target} PUBLIC coppice_options ${arg_PUBLIC}

@@ -47,6 +47,8 @@ foreach(folder IN LISTS modules ITEMS populations closures refined_flow scaling 
   endif()
 endforeach()
 
+add_test(NAME boundaries COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/boundaries_test.py ${CMAKE_COMMAND})
+
 if(TARGET coppice-flow)
   add_test(NAME validate.coarse
            COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/utilities/validate --coarse

@@ -8,6 +8,6 @@ coppice_find_hdf5(coppice_has_hdf5)
 if(NOT coppice_has_hdf5)
   message(FATAL_ERROR "Checkpoints need an HDF5 built with MPI. Set HDF5_ROOT to one, or run utilities/install-dependencies")
 endif()
-coppice_add_module(io MODULES render
+coppice_add_module(io MODULES render FOLDERS files arrays+checkpoint+mesh+paraview image volume stored
   PRIVATE ${VTK_LIBRARIES} ZLIB::ZLIB PNG::PNG JPEG::JPEG TIFF::TIFF Threads::Threads HDF5::HDF5)
 coppice_sanitize_fully(coppice_io)
