@@ -48,5 +48,14 @@ TEST_F(Decomposition, NeverShowsInAPeriodicBox) {
                                   {3, 1, "[8, 4, 2]"}});
 }
 
+TEST_F(Decomposition, TheSurfaceFileIsTheSameOnAnyRanks) {
+  expectSameInAnyBlocks(R"toml(
+    domain = { max = [1, 1, 1], cells = [16, 16, 16], periodic = ["x"] }
+    fluid = { viscosity = 0.01, velocity = [1, 0.2, 0], pressure = 1e5 }
+    body = [{ sphere = { center = [0.45, 0.5, 0.55], radius = 0.22 } }, { box = { min = [0.1, 0.1, 0.2], max = [0.9, 0.12, 0.8] } }]
+    run = { steps = 10 })toml",
+                        {}, {"[8,8,8]", "[16,4,8]", "[4,8,4]"}, {"surface.vtp"});
+}
+
 }  // namespace
 }  // namespace coppice::test

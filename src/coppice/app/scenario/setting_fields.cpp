@@ -79,7 +79,7 @@ bool Setting::isStoredField() const {
 /// `fluid.velocity`, `fluid.pressure`, any `initial`, and all in [initial], or a component of one.
 bool Setting::isInitialValue() const {
   const bool isOfFluid = path_.size() > 1 && path_[0] == "fluid" && (path_[1] == "velocity" || path_[1] == "pressure");
-  return isOfFluid || std::ranges::count(path_, "initial") > 0;
+  return isOfFluid || std::ranges::count(path_, "initial") > 0 || key() == "initial_temperature";
 }
 
 Words Setting::storedFieldNames() const {
@@ -103,7 +103,8 @@ std::vector<Formula<double>> Setting::storedFormulas(int components) const {
   const std::optional<BoundingBox> place = isPlaced ? std::optional(readPlace(*this, space)) : std::nullopt;
   const bool extends = (*this)["extend"].exists() && (*this)["extend"].flag();
   const std::optional<Setting> nameKey = atMostOneOf({"array", "field"});
-  const std::string usual = key() == "initial" ? parent().key() : key();
+  const std::string usual =
+      key() == "initial" ? parent().key() : (key() == "initial_temperature" ? "temperature" : key());
   const std::string given = nameKey ? nameKey->text() : "";
 
   StoredField field;

@@ -107,7 +107,8 @@ ScheduledFlow settled(ScheduledFlow flow, const detail::Invocation& invocation) 
 /// A restart that has lost the file of an initial field can only go on.
 ScheduledFlow withoutInitialState(ScheduledFlow flow, const detail::Invocation& invocation) {
   const Setting pressure = invocation.scenario["fluid"]["pressure"];
-  if (pressure.isStoredField() && flow.timeAt(invocation.restart->position().step) < flow.problem.rampTime)
+  if (invocation.scenario.lacksInitialState() && pressure.isStoredField() &&
+      flow.timeAt(invocation.restart->position().step) < flow.problem.rampTime)
     pressure.refuse("cannot be read any more, and the checkpoint lies within the ramp, which starts from it");
   flow.units.mayShortenStep = false;
   flow.hasSturdierMethod = false;
@@ -121,7 +122,7 @@ ScheduledFlow scheduleFlow(const detail::Invocation& invocation, const FlowSetup
   const Turbulence turbulence = readTurbulence(invocation, attempt, lattice);
   const RunLength length = readRunLength(invocation, setup, lattice.units.timeStep);
   ScheduledFlow flow = settled(withRun(lattice, turbulence, length), invocation);
-  if (invocation.scenario.lacksInitialState()) flow = withoutInitialState(std::move(flow), invocation);
+  if (setup.lacksInitialState) flow = withoutInitialState(std::move(flow), invocation);
   checkCompression(invocation.scenario, flow, invocation.log);
   return flow;
 }

@@ -85,7 +85,8 @@ double chooseViscosity(const Setting& key, const FlowSetup& setup, double durati
 }
 
 /// With what only the whole can tell.
-FlowSetup completed(FlowSetup setup, const Setting& scenario) {
+FlowSetup completed(FlowSetup setup, const detail::Invocation& invocation) {
+  const Setting& scenario = invocation.scenario;
   setup.problem.heat = settleHeat(scenario["temperature"], setup);
   setup.problem.scalars = settleScalars(scenario["scalar"], setup.problem.scalars, setup.domain.dimensions);
   setup.pores = estimatePores(setup);
@@ -94,7 +95,7 @@ FlowSetup completed(FlowSetup setup, const Setting& scenario) {
   const double duration = time.exists() ? time.nonNegative() : 0;
   setup.problem.viscosity = chooseViscosity(scenario["method"]["reference_viscosity"], setup, duration);
   setup.brakingRate = brakingRate(setup, duration);
-  return setup;
+  return withStartOfCheckpoint(std::move(setup), invocation);
 }
 
 }  // namespace
@@ -136,7 +137,7 @@ FlowSetup readFlowSetup(const detail::Invocation& invocation, bool hasOwnKeys) {
                     .resolvingLevel = levels.resolving,
                     .isCollisionOpen = scheme.isCollisionOpen,
                     .steady = steady},
-                   scenario);
+                   invocation);
 }
 
 }  // namespace coppice::flow

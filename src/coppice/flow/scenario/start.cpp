@@ -44,4 +44,23 @@ void takeStartFromRun(const detail::Invocation& invocation) {
   }
 }
 
+FlowSetup withStartOfCheckpoint(FlowSetup setup, const detail::Invocation& invocation) {
+  const Setting& scenario = invocation.scenario;
+  setup.lacksInitialState = scenario.lacksInitialState();
+  if (!invocation.restart) return setup;
+  const auto restore = [&](lbm::Scalar& scalar, const Setting& table, const std::string& baseName) {
+    const std::vector<double> base = invocation.restart->values(baseName).value_or(std::vector<double>());
+    const bool isFromReference = scalar.expansion * scalar.gravity != Point{};
+    if (!table["initial"].isStoredField() || base.empty() || isFromReference ||
+        scalar.initial(setup.domain.grid.center({}), 0) == base[0])
+      return;
+    scalar.initial = base[0];
+    setup.lacksInitialState = true;
+  };
+  if (setup.problem.heat) restore(*setup.problem.heat, scenario["temperature"], "heat_base");
+  for (lbm::Scalar& scalar : setup.problem.scalars)
+    restore(scalar, scenario["scalar"][scalar.name], "scalar_base." + scalar.name);
+  return setup;
+}
+
 }  // namespace coppice::flow
