@@ -122,7 +122,7 @@ bool PeriodicShape::liesInFace(const Point& point, const Point& normal, double t
 
 std::optional<SurfaceHit> PeriodicShape::hitInTile(const Point& from, const Point& to) const {
   const Point step = to - from;
-  const double tolerance = inTileFace * detail::lengthOf(step);
+  const double tolerance = inTileFace * magnitude(step);
   // The whole link is asked first, as it breaks ties as the cells do. Then the rest beyond each hit that is none.
   for (double start = 0; start < 1;) {
     std::optional<SurfaceHit> hit = shape_->firstHit(from + start * step, to);
@@ -138,7 +138,7 @@ std::optional<SurfaceHit> PeriodicShape::hitInTile(const Point& from, const Poin
 
 std::optional<SurfaceHit> PeriodicShape::firstHit(const Point& from, const Point& to) const {
   if (!detail::isFinite(to - from)) return std::nullopt;
-  const Point margin = Point{1, 1, 1} * (inTileFace * detail::lengthOf(to - from));
+  const Point margin = Point{1, 1, 1} * (inTileFace * magnitude(to - from));
   std::optional<SurfaceHit> first;
   forEachShift({componentMin(from, to) - margin, componentMax(from, to) + margin}, [&](const Point& shift) {
     const std::optional<SurfaceHit> hit = hitInTile(from - shift, to - shift);
@@ -157,12 +157,12 @@ TriangleMesh PeriodicShape::triangles(const BoundingBox& clip, double edge) cons
   TriangleMesh all;
   forEachShift(clip, [&](const Point& shift) {
     const BoundingBox window = detail::intersection(movedBack(clip, shift), tile_);
-    const double tolerance = 1e-6 * detail::lengthOf(periods_);
+    const double tolerance = 1e-6 * magnitude(periods_);
     const TriangleMesh image = shape_->triangles(window, edge);
     for (const auto& triangle : image.triangles) {
       const Point& a = image.vertices[triangle[0]];
       const Point normal = cross(image.vertices[triangle[1]] - a, image.vertices[triangle[2]] - a);
-      if (normal == Point{} || liesInFace(a, normal / detail::lengthOf(normal), tolerance)) continue;
+      if (normal == Point{} || liesInFace(a, normal / magnitude(normal), tolerance)) continue;
       appendShifted(image, triangle, shift, all);
     }
   });

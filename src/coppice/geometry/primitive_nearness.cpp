@@ -10,17 +10,16 @@ namespace coppice {
 namespace {
 
 using detail::cornersOf;
-using detail::lengthOf;
 
 double distanceTo(const BoundingBox& box, const Point& point) {
-  return lengthOf(point - componentMin(componentMax(point, box.min), box.max));
+  return magnitude(point - componentMin(componentMax(point, box.min), box.max));
 }
 
 /// By ternary search, as the distance is convex along the line.
 double distanceToLine(const BoundingBox& box, const Point& start, const Point& direction) {
   const auto distanceAt = [&](double along) { return distanceTo(box, start + along * direction); };
-  double low = dot(box.center() - start, direction) - lengthOf(box.max - box.min);
-  double high = dot(box.center() - start, direction) + lengthOf(box.max - box.min);
+  double low = dot(box.center() - start, direction) - magnitude(box.max - box.min);
+  double high = dot(box.center() - start, direction) + magnitude(box.max - box.min);
   for (int round = 0; round < 64; ++round) {
     const double third = (high - low) / 3;
     if (distanceAt(low + third) < distanceAt(high - third)) {
@@ -35,12 +34,12 @@ double distanceToLine(const BoundingBox& box, const Point& start, const Point& d
 }  // namespace
 
 bool Sphere::surfaceMeets(const BoundingBox& box) const {
-  const auto isInside = [&](const Point& corner) { return lengthOf(corner - center_) < radius_; };
+  const auto isInside = [&](const Point& corner) { return magnitude(corner - center_) < radius_; };
   return distanceTo(box, center_) <= radius_ && !std::ranges::all_of(cornersOf(box), isInside);
 }
 
 bool Cylinder::surfaceMeets(const BoundingBox& box) const {
-  const auto isInside = [&](const Point& corner) { return lengthOf(cross(corner - center_, direction_)) < radius_; };
+  const auto isInside = [&](const Point& corner) { return magnitude(cross(corner - center_, direction_)) < radius_; };
   return detail::overlap(box, bounds()) && !std::ranges::all_of(cornersOf(box), isInside) &&
          distanceToLine(box, center_, direction_) <= radius_ * (1 + 1e-9);
 }

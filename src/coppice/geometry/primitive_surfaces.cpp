@@ -17,7 +17,6 @@ namespace {
 
 using detail::infinity;
 using detail::isWithin;
-using detail::lengthOf;
 using detail::sumOfMagnitudes;
 
 constexpr double fewestCylinderSides = 32;
@@ -37,13 +36,13 @@ std::optional<SurfaceHit> roundHit(const Point& from, const Point& to, double ra
   const double half = std::sqrt(std::max(radius * radius - dot(gap, gap), 0.0) / dot(step, step));
   const double fraction = std::clamp(startsInside ? nearest + half : nearest - half, 0.0, 1.0);
   const Point outward = from + fraction * step;
-  return SurfaceHit{fraction, outward / (startsInside ? -lengthOf(outward) : lengthOf(outward))};
+  return SurfaceHit{fraction, outward / (startsInside ? -magnitude(outward) : magnitude(outward))};
 }
 
 /// Whether a cube of half the edge `reach` may meet a round surface. `offset` leads from the centre or axis to its
 /// middle.
 bool isNearRound(const Point& offset, double radius, double reach) {
-  const double distance = lengthOf(offset);
+  const double distance = magnitude(offset);
   const double radialReach = distance == 0 ? 0 : reach * sumOfMagnitudes(offset) / distance;
   return distance - radialReach <= radius &&
          distance * (distance + 2 * radialReach) + 3 * reach * reach >= radius * radius;
@@ -110,7 +109,7 @@ TriangleMesh Cylinder::triangles(const BoundingBox& clip, double edge) const {
     high += std::max(a, b);
   }
   Point u = cross(direction_, std::abs(direction_.x) < 0.5 ? Point{1, 0, 0} : Point{0, 1, 0});
-  u = u * (radius_ / lengthOf(u));
+  u = u * (radius_ / magnitude(u));
   const Point v = cross(direction_, u);
   const double turn = 2 * std::numbers::pi;
   const std::int64_t sides = std::llround(std::max(fewestCylinderSides, turn * radius_ / edge));

@@ -53,7 +53,7 @@ std::pair<double, double> scanAreas(const TriangleMesh& flat, const BoundingBox&
 
 Projection project(const TriangleMesh& mesh, const Point& direction) {
   const Point level{-direction.y, direction.x, 0};
-  const Point u = level == Point{} ? Point{1, 0, 0} : level / detail::lengthOf(level);
+  const Point u = level == Point{} ? Point{1, 0, 0} : level / magnitude(level);
   Projection seen{.axes = {u, cross(direction, u)}};
   if (mesh.triangles.empty()) return seen;
   TriangleMesh flat = mesh;

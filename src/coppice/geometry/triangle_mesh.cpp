@@ -14,8 +14,7 @@ BoundingBox TriangleMesh::bounds() const {
 
 double TriangleMesh::area() const {
   double sum = 0;
-  for (const auto& [a, b, c] : triangles)
-    sum += detail::lengthOf(cross(vertices[b] - vertices[a], vertices[c] - vertices[a]));
+  for (const auto& [a, b, c] : triangles) sum += magnitude(cross(vertices[b] - vertices[a], vertices[c] - vertices[a]));
   return sum / 2;
 }
 

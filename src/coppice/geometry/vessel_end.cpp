@@ -18,7 +18,7 @@ std::vector<VesselEnd> endsOfSection(const std::vector<VesselEnd>& ends) {
     if (cuts.size() != 2 || cuts[0] == cuts[1]) continue;
     cuts[0].z = cuts[1].z = 0;
     const Point along = cuts[1] - cuts[0];
-    const double length = detail::lengthOf(along);
+    const double length = magnitude(along);
     lines.push_back({.center = 0.5 * (cuts[0] + cuts[1]),
                      .normal = detail::facing({-along.y, along.x, 0}, -end.normal),
                      .radius = length / 2,

@@ -18,7 +18,7 @@ constexpr int droppedValueBits = 32 - normalShift;
 constexpr double depthSteps = (1 << 22) - 2;
 constexpr std::uint64_t nothing = ~std::uint64_t{0};
 
-Point unit(const Point& vector) { return vector / std::max(lengthOf(vector), 1e-100); }
+Point unit(const Point& vector) { return vector / std::max(magnitude(vector), 1e-100); }
 
 std::uint64_t pack(double depthShare, const Point& normal, double value) {
   const auto steps = [](double share, double count) {

@@ -99,7 +99,7 @@ void drawAxes(Canvas& canvas, const Point& origin, const Camera& camera) {
     direction[axis] = 1;
     direction = camera.turned(direction);
     direction.z = 0;
-    const double length = lengthOf(direction);
+    const double length = magnitude(direction);
     if (length < 0.1) continue;
     canvas.line(origin, origin + 30.0 * direction, faintInk);
     const Point label = origin + (30 + 10 / length) * direction;

@@ -80,7 +80,7 @@ std::vector<detail::DrawnBody> surfacesOf(const FlowCase& flowCase, const Boundi
   // Voxels have no triangles.
   if (flowCase.hasVoxels()) return {};
   // A few pixels, so that a sphere looks round.
-  const double edge = detail::lengthOf(box.max - box.min) / 250;
+  const double edge = magnitude(box.max - box.min) / 250;
   std::vector<detail::DrawnBody> bodies;
   for (std::size_t i = 0; i < flowCase.bodies.size(); ++i) {
     bodies.push_back({flowCase.problem.bodies[i].shape->triangles(box, edge), flowCase.bodies[i].isHollow});

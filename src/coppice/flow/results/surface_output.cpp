@@ -170,7 +170,7 @@ double surfaceOutputBytes(const FlowCase& flowCase) {
   double triangles = 0;
   for (const BodyReference& body : flowCase.bodies) {
     const BoundingBox part = detail::intersection(body.bounds, body.tile);
-    const double edge = std::max(grid.spacing, detail::lengthOf(part.max - part.min) / 16);
+    const double edge = std::max(grid.spacing, magnitude(part.max - part.min) / 16);
     const TriangleMesh coarse = body.outline->triangles(body.tile, edge);
     const double cells =
         coarse.area() / (flowCase.domain.dimensions == 2 ? flowCase.domain.depth() : grid.spacing) / grid.spacing;
@@ -183,7 +183,7 @@ double wettedArea(const FlowCase& flowCase, std::size_t body) {
   const Grid& grid = flowCase.domain.grid;
   // A small sphere needs triangles smaller than the cells.
   const BoundingBox bounds = flowCase.bodies.at(body).bounds;
-  const double edge = std::min(grid.spacing, detail::lengthOf(bounds.max - bounds.min) / 16);
+  const double edge = std::min(grid.spacing, magnitude(bounds.max - bounds.min) / 16);
   const TriangleMesh mesh = flowCase.problem.bodies.at(body).shape->triangles(grid.bounds(), edge);
   double area = 0;
   for (const Triangle& triangle : mesh.triangles) {

@@ -5,6 +5,7 @@
 
 #include "coppice/core/detail/infinity.hpp"
 #include "coppice/core/grid.hpp"
+#include "coppice/core/magnitude.hpp"
 
 namespace coppice::detail {
 
@@ -15,8 +16,6 @@ inline bool isFinite(const Point& point) {
   return std::isfinite(point.x) && std::isfinite(point.y) && std::isfinite(point.z);
 }
 
-inline double lengthOf(const Point& vector) { return std::sqrt(dot(vector, vector)); }
-
 /// The largest dot product of the vector with a corner of the cube from -1 to 1.
 inline double sumOfMagnitudes(const Point& vector) {
   return std::abs(vector.x) + std::abs(vector.y) + std::abs(vector.z);
@@ -24,7 +23,7 @@ inline double sumOfMagnitudes(const Point& vector) {
 
 /// The unit vector along or against `normal` that opposes `step`.
 inline Point facing(const Point& normal, const Point& step) {
-  return normal / (dot(normal, step) > 0 ? -lengthOf(normal) : lengthOf(normal));
+  return normal / (dot(normal, step) > 0 ? -magnitude(normal) : magnitude(normal));
 }
 
 /// A flat box is not empty.

@@ -28,7 +28,8 @@ std::map<std::string, GroupExtent> extentsOfGroups(const TriangleMesh& mesh) {
     GroupExtent& extent = extents[group.name];
     for (std::size_t i = group.begin; i < std::min(group.end, mesh.triangles.size()); ++i) {
       const auto [a, b, c] = mesh.triangles[i];
-      const double area = lengthOf(cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a])) / 2;
+      const double area =
+          magnitude(cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a])) / 2;
       extent.area += area;
       extent.moment += (mesh.vertices[a] + mesh.vertices[b] + mesh.vertices[c]) * (area / 3);
     }
@@ -54,7 +55,7 @@ void excuseEdges(const Rim& rim, MeshDefects& defects) { defects.openEdges -= st
 /// Whether a wall lies within a distance of a point on most sides of an axis.
 bool isWalledIn(const Point& point, const Point& axis, double distance, const Surface& surface) {
   Point u = cross(axis, std::abs(axis.x) < 0.5 ? Point{1, 0, 0} : Point{0, 1, 0});
-  u = u * (distance / lengthOf(u));
+  u = u * (distance / magnitude(u));
   constexpr int directions = 12;
   int walls = 0;
   for (int i = 0; i < directions; ++i) {
@@ -119,7 +120,7 @@ SettledMesh asVessel(TriangleMesh given) {
     for (const auto& [name, group] : groups) {
       constexpr double tolerance = 0.05;
       const bool isCap = std::abs(group.area - rim.area) < tolerance * rim.area &&
-                         lengthOf(group.moment / group.area - rim.center) < tolerance * rim.radius;
+                         magnitude(group.moment / group.area - rim.center) < tolerance * rim.radius;
       if (isCap && name.size() > end.group.size()) end.group = name;
     }
     ends.push_back(std::move(end));
@@ -205,7 +206,7 @@ std::vector<double> sectionsOf(const MeshTopology& topology, const std::vector<R
   const auto add = [&](std::int32_t patch, const Point& a, const Point& b, const Point& c) {
     const Point normal = cross(b - a, c - a);
     volumes[patch] += dot(a - apexes[patch], normal) / 6;
-    areas[patch] += lengthOf(normal) / 2;
+    areas[patch] += magnitude(normal) / 2;
   };
   const std::vector<Point>& points = topology.mesh.vertices;
   for (std::size_t i = 0; i < topology.facets.size(); ++i) {

@@ -90,9 +90,9 @@ std::optional<Rim> rimOf(const MeshTopology& topology, const Sides& sides, const
   for (const std::int32_t side : loop) {
     rim.vertices.push_back(sides.from(side));
     rim.normal += fanOf(side);
-    length += lengthOf(sides.step(side));
+    length += magnitude(sides.step(side));
   }
-  rim.area = lengthOf(rim.normal);
+  rim.area = magnitude(rim.normal);
   constexpr double widestCrack = 1e-4;
   if (rim.area <= widestCrack * length * length) return std::nullopt;
   rim.normal = rim.normal / rim.area;
@@ -102,11 +102,11 @@ std::optional<Rim> rimOf(const MeshTopology& topology, const Sides& sides, const
   double height = 0;
   for (const std::int32_t side : loop) {
     const Point middle = points[sides.from(side)] - start + 0.5 * sides.step(side);
-    const double share = lengthOf(sides.step(side)) / length;
+    const double share = magnitude(sides.step(side)) / length;
     moment += middle * (2 * dot(fanOf(side), rim.normal) / (3 * rim.area));
     height += share * dot(middle, rim.normal);
     const Point wall = sides.altitude(sides.opposite(side) < 0 ? side : sides.opposite(side));
-    if (wall != Point{}) lean += wall * (share / lengthOf(wall));
+    if (wall != Point{}) lean += wall * (share / magnitude(wall));
   }
   rim.steepness = dot(lean, rim.normal);
   // Of an oblique tube's wall, only the half at the tips of the cut leans.
@@ -116,7 +116,7 @@ std::optional<Rim> rimOf(const MeshTopology& topology, const Sides& sides, const
   if (rim.steepness < 0) rim.normal = -rim.normal;
   rim.steepness = std::abs(rim.steepness);
   for (const std::int32_t vertex : rim.vertices) {
-    rim.radius = std::max(rim.radius, lengthOf(cross(points[vertex] - rim.center, rim.normal)));
+    rim.radius = std::max(rim.radius, magnitude(cross(points[vertex] - rim.center, rim.normal)));
   }
   return rim;
 }
@@ -128,7 +128,7 @@ Chain sharpOutline(const Sides& sides, std::int32_t seed, std::vector<std::int32
   constexpr double sliver = 1e-3;
   Point normal = cross(sides.step(3 * seed), sides.step(3 * seed + 1));
   if (normal == Point{}) return {};
-  normal = normal / lengthOf(normal);
+  normal = normal / magnitude(normal);
   Chain outline;
   bool isSharp = true;
   regions[seed] = seed;
@@ -141,12 +141,13 @@ Chain sharpOutline(const Sides& sides, std::int32_t seed, std::vector<std::int32
       if (other < 0 || regions[other / 3] == seed) continue;
       const Point beyond = sides.altitude(other);
       const double rise = std::abs(dot(beyond, normal));
-      const bool isFlat = rise <= flatSine * lengthOf(beyond) || lengthOf(beyond) < sliver * lengthOf(sides.step(side));
+      const bool isFlat =
+          rise <= flatSine * magnitude(beyond) || magnitude(beyond) < sliver * magnitude(sides.step(side));
       if (isFlat && regions[other / 3] < 0) {
         regions[other / 3] = seed;
         pending.push_back(other / 3);
       } else {
-        isSharp &= rise > sharpSine * lengthOf(beyond);
+        isSharp &= rise > sharpSine * magnitude(beyond);
         outline.push_back(side);
       }
     }
@@ -190,7 +191,7 @@ std::vector<Rim> flatRims(const MeshTopology& topology) {
   // The largest triangles know their planes best.
   std::vector<std::pair<double, std::int32_t>> seeds;
   for (std::int32_t side = 0; side < sides.count(); side += 3) {
-    seeds.emplace_back(-lengthOf(cross(sides.step(side), sides.step(side + 1))), side / 3);
+    seeds.emplace_back(-magnitude(cross(sides.step(side), sides.step(side + 1))), side / 3);
   }
   std::ranges::sort(seeds);
   std::vector<std::int32_t> regions(seeds.size(), -1);
@@ -210,7 +211,7 @@ bool hasCorners(const Rim& rim, const TriangleMesh& mesh) {
   for (std::size_t i = 0; i < rim.vertices.size(); ++i) {
     const Point before = at(i + 1) - at(i);
     const Point after = at(i + 2) - at(i + 1);
-    if (dot(before, after) < cornerCosine * lengthOf(before) * lengthOf(after)) return true;
+    if (dot(before, after) < cornerCosine * magnitude(before) * magnitude(after)) return true;
   }
   return false;
 }
@@ -230,7 +231,7 @@ TriangleMesh withCaps(const MeshTopology& topology, const std::vector<Rim>& rims
 MeshTopology welded(MeshTopology topology) {
   if (topology.defects.openEdges == 0) return topology;
   const BoundingBox bounds = topology.mesh.bounds();
-  const double resolution = lengthOf(bounds.max - bounds.min) * 0x1p-23;
+  const double resolution = magnitude(bounds.max - bounds.min) * 0x1p-23;
   const Sides sides(topology.mesh);
   std::map<std::tuple<double, double, double>, Point> firstAt;
   bool moved = false;

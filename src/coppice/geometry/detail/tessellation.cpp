@@ -22,8 +22,8 @@ double longestArc(double edgesPerRadius) {
 
 /// Rotates the corners so that the longest side joins the first two, and returns its length.
 double putLongestSideFirst(std::array<Point, 3>& corners) {
-  const std::array sides{lengthOf(corners[1] - corners[0]), lengthOf(corners[2] - corners[1]),
-                         lengthOf(corners[0] - corners[2])};
+  const std::array sides{magnitude(corners[1] - corners[0]), magnitude(corners[2] - corners[1]),
+                         magnitude(corners[0] - corners[2])};
   const auto longest = std::ranges::max_element(sides) - sides.begin();
   std::ranges::rotate(corners, corners.begin() + longest);
   return sides[longest];
@@ -88,7 +88,7 @@ void Tessellation::addSpherical(const Point& center, double radius, const std::a
   const Point bulge = Point{arc, arc, arc} * (arc * radius);
   const BoundingBox flat = boundsOf(corners);
   if (isEmpty(intersection({flat.min - bulge, flat.max + bulge}, clip_))) return;
-  const Point middle = (a + b) / lengthOf(a + b);
+  const Point middle = (a + b) / magnitude(a + b);
   addSpherical(center, radius, {a, middle, c});
   addSpherical(center, radius, {middle, b, c});
 }
