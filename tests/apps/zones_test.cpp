@@ -88,7 +88,7 @@ TEST_F(Zones, AnActuatorDiskFollowsMomentumTheory) {
     output = {{ fields = [] }})toml",
                                           -thrust / 2));
   EXPECT_NEAR(run.number("/zones/rotor/force/0"), -thrust / 2, 1e-6);
-  EXPECT_NEAR(run.number("/zones/rotor/mean_velocity/0") / throughDisk, 1, 0.02);
+  EXPECT_NEAR(run.number("/zones/rotor/mean_velocity/0") / throughDisk, 1, 0.01);
   EXPECT_NEAR(run.columns("probe_wake.csv").at("ux")[0] / 0.8, 1, 0.01);
 }
 

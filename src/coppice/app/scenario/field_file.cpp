@@ -9,6 +9,7 @@
 #include <utility>
 #include "coppice/core/detail/lower_case.hpp"
 #include "coppice/core/error.hpp"
+#include "coppice/core/text.hpp"
 #include "coppice/io/paraview/vtk_xml.hpp"
 
 namespace coppice::detail {
@@ -129,10 +130,17 @@ StoredField FieldFile::read(const std::string& name, int components, const Setti
     throw InputError(fmt::format("its array in {} has {}, not {}", state->string(),
                                  counted(field.components, "component"), components));
   }
-  // An image that was saved without a place.
-  const bool isUnplaced = !isRun() && field.spacing == Point{1, 1, 1} && field.cells.size() == space.grid.cells &&
+  // An image that was saved without a place stands for the domain, as an array does.
+  const bool isUnplaced = !isRun() && !takesAnyShape && field.spacing == Point{1, 1, 1} &&
                           (field.origin == Point{} || field.origin == Point{-0.5, -0.5, -0.5});
-  if (isUnplaced) field.span(space.grid.bounds());
+  if (isUnplaced && field.cells.size() == space.grid.cells) {
+    field.span(space.grid.bounds());
+  } else if (isUnplaced && field.cells.size().as<double>().x > 2 + 2 * space.grid.bounds().max.x &&
+             space.grid.spacing < 1) {
+    throw InputError(fmt::format(
+        R"({} has the origin 0 and the spacing 1, and {} values where the grid has {} cells. An image on another grid needs its own place, or "min" and "max")",
+        state->string(), sizeText(field.cells.size()), sizeText(space.grid.cells)));
+  }
   return field;
 }
 

@@ -10,7 +10,7 @@ namespace coppice::detail {
 class Transform {
  public:
   /// Throws InputError for a placement that cannot be used.
-  explicit Transform(const Placement& placement);
+  explicit Transform(const coppice::Placement& placement);
 
   Point apply(const Point& point) const {
     const Point scaled = point * scale_;

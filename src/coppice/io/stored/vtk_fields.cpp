@@ -21,7 +21,10 @@ void collectPieceFiles(vtkXMLDataElement& element, const fs::path& folder, std::
 
 std::vector<fs::path> pieceFilesOf(const fs::path& file) {
   if (extensionOf(file) == ".vti") return {file};
-  const InputFile index(file);
+  InputFile index(file);
+  // VTK would print its own complaint.
+  if (index.start(index.size()).find("</VTKFile>") == std::string::npos)
+    index.refuse("the file is truncated, or not one of VTK's");
   const auto root = vtkSmartPointer<vtkXMLDataElement>::Take(vtkXMLUtilities::ReadElementFromFile(file.c_str()));
   std::vector<fs::path> files;
   if (root) collectPieceFiles(*root, file.parent_path(), files);
