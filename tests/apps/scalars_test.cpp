@@ -162,6 +162,7 @@ TEST_F(Scalars, BadInputIsRefusedWithItsKey) {
       {"body.plate.conductivity=0", "body.plate.conductivity"},
       {"body.plate.temperature=300", "body.plate.temperature"},
       {"body.plate.power='x'", "body.plate.power"},
+      {"body.plate.box={min=[-1, 0.0059], max=[1, 0.0061]}", "cannot release heat"},
       {"temperature={diffusivity=1e-4}", "temperature.heat_capacity"},
       {"body=[{box={min=[-1,-1], max=[1,0.006]}, power=1}]", R"(without "conductivity")"},
       {"body=[{box={min=[-1,-1], max=[1,0.006]}, conductivity=1, density=2}]", "heat_capacity"}};

@@ -29,7 +29,10 @@ double bytesPerAdaptiveBlock(const FlowProblem& problem, const Cell& blockCells)
   // that leaves two copies or more for walls, faces and the coupling of levels.
   Cell slot = componentMin(blockCells, problem.grid.cells);
   slot.x = detail::roundUp(slot.x, 8);
-  return product(slot.as<double>()) * (4 * detail::stateBytes(problem) + 2 * detail::inputBytes(problem) + 1);
+  // Scalars are on both forests, and their state is in messages too.
+  const GhostLayers ghosts = detail::scalarGhostLayers(problem.grid.cells);
+  return product(slot.as<double>()) * (4 * detail::stateBytes(problem) + 2 * detail::inputBytes(problem) + 1) +
+         2.5 * product((slot + ghosts.low + ghosts.high).as<double>()) * detail::scalarBytesPerCell(problem);
 }
 
 double bytesPerCell(Precision precision) { return 2 * detail::momentCount * detail::storedNumberBytes(precision) + 1; }

@@ -82,7 +82,7 @@ Value summarizeBody(const FlowCase& flowCase, std::size_t body, double coarseCel
   if (averages && averages->strouhal) strouhal.scalar = *averages->strouhal;
   Value& blockage = entries.set("blockage_ratio", {});
   if (!flowCase.bodies[body].isHollow) blockage.scalar = flowCase.bodies[body].blockage;
-  if (state.heat && flowCase.problem.bodies[body].conductor)
+  if (state.heat && flowCase.problem.bodies[body].conductor && coarseCells > 0)
     entries.set("mean_temperature", state.heat->bodyTemperatures.at(body));
   return entries;
 }

@@ -22,6 +22,9 @@ void checkBodies(const FlowCase& flowCase, const lbm::FlowPlan& plan) {
   if (plan.fluidCells == 0)
     refuse(std::ranges::max_element(plan.bodyCells) - plan.bodyCells.begin(), "leaves no fluid");
   for (std::size_t body = 0; body < plan.bodyCells.size(); ++body) {
+    const std::optional<lbm::Conductor>& conductor = flowCase.problem.bodies[body].conductor;
+    if (plan.bodyCells[body] == 0 && conductor && !(conductor->power.isZero() && conductor->source.isZero()))
+      refuse(body, R"(holds no cell's centre, so it cannot release heat inside; refine it, or give it a "heat_flux")");
     if (plan.bodyCells[body] > 0 || flowCase.bodies[body].isHollow) continue;
     if (partsCells(flowCase, plan.forest, body)) {
       if (flowCase.problem.walls == lbm::WallScheme::interpolated) continue;

@@ -30,14 +30,15 @@ class GraphBuilder {
     findNodes();
     for (std::size_t body = 0; body < bodies_.size(); ++body) {
       const Conductor* conductor = conductorOf(static_cast<int>(body));
-      if (conductor == nullptr) continue;
+      if (conductor == nullptr || bodies_[body].volume == 0) continue;
+      graph_.bodies.push_back(static_cast<int>(body));
       bodies_[body].source = graph_.prescribed.addFormula(conductor->source);
       bodies_[body].power = graph_.prescribed.addFormula(conductor->power);
     }
   }
 
-  ConductorGraph build(const Routes<FluidContact>& contacts, double timeStep) {
-    std::vector<std::pair<int, Routes<FluidContact>::Arrival>> touching;
+  ConductorGraph build(const ItemRoutes<FluidContact>& contacts, double timeStep) {
+    std::vector<std::pair<int, ItemRoutes<FluidContact>::Arrival>> touching;
     graph_.contactNodes.assign(contacts.places(), -1);
     for (const auto& arrival : contacts.arrivals()) {
       touching.emplace_back(graph_.nodeAt(flow_.forest, arrival.label.node), arrival);
@@ -240,8 +241,8 @@ int ConductorGraph::nodeAt(const Forest& forest, const LevelCell& cell) const {
   return static_cast<int>(found - cells.begin());
 }
 
-ConductorGraph graphOfConductors(const FlowLevels& flow, const ScalarSetup& setup, const Routes<FluidContact>& contacts,
-                                 double timeStep) {
+ConductorGraph graphOfConductors(const FlowLevels& flow, const ScalarSetup& setup,
+                                 const ItemRoutes<FluidContact>& contacts, double timeStep) {
   return GraphBuilder(flow, setup).build(contacts, timeStep);
 }
 

@@ -22,6 +22,7 @@ struct FluidContact {
 struct ConductorGraph {
   std::vector<CellAddress> cells;         ///< Of the nodes, level by level.
   std::vector<std::int64_t> levelStarts;  ///< With the end of the last.
+  std::vector<int> bodies;                ///< Those that have a node on any rank.
   std::vector<double> capacities;
   std::vector<std::int64_t> termStarts{0};
   std::vector<NodeTerm> terms;  ///< The place of a remote node is one in `remoteNodes`.
@@ -37,7 +38,7 @@ struct ConductorGraph {
 };
 
 /// The contacts' losses are those of a step of `timeStep`. Collective.
-ConductorGraph graphOfConductors(const FlowLevels& flow, const ScalarSetup& setup, const Routes<FluidContact>& contacts,
-                                 double timeStep);
+ConductorGraph graphOfConductors(const FlowLevels& flow, const ScalarSetup& setup,
+                                 const ItemRoutes<FluidContact>& contacts, double timeStep);
 
 }  // namespace coppice::lbm::detail

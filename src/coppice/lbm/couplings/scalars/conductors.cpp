@@ -31,7 +31,7 @@ int stagesFor(const ConductorGraph& graph, const Communicator& ranks, double tim
 }  // namespace
 
 template <class T>
-Conductors<T>::Conductors(const FlowLevels& flow, const ScalarSetup& setup, const Routes<FluidContact>& contacts,
+Conductors<T>::Conductors(const FlowLevels& flow, const ScalarSetup& setup, const ItemRoutes<FluidContact>& contacts,
                           std::vector<ForestField<T>> states, double timeStep)
     : ranks_(flow.forest.communicator()),
       device_(flow.device),
@@ -42,15 +42,12 @@ Conductors<T>::Conductors(const FlowLevels& flow, const ScalarSetup& setup, cons
       summation_(device_) {
   ConductorGraph graph = graphOfConductors(flow, setup, contacts, timeStep);
   stages_ = stagesFor(graph, ranks_, timeStep);
-  const FlowProblem& problem = flow.levels.front().problem;
-  for (int body = 0; body < std::ssize(problem.bodies); ++body) {
-    if (problem.bodies[body].conductor) bodies_.push_back(body);
-  }
+  bodies_ = graph.bodies;
 
-  std::vector<Routes<LevelCell>::Addressed> wanted;
+  std::vector<ItemRoutes<LevelCell>::Addressed> wanted;
   wanted.reserve(graph.remoteNodes.size());
   for (const LevelCell& cell : graph.remoteNodes) wanted.push_back({rankOf(flow.forest, cell), cell});
-  const Routes<LevelCell> routes(ranks_, wanted);
+  const ItemRoutes<LevelCell> routes(ranks_, wanted);
   for (NodeTerm& term : graph.terms) {
     if (term.kind == NodeTerm::Kind::remoteNode) term.place = static_cast<int>(routes.departures()[term.place]);
   }

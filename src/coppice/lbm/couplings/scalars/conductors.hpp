@@ -15,7 +15,7 @@ template <class T>
 class Conductors {
  public:
   /// `states` are the scalar's, by level. A step is one of `timeStep`.
-  Conductors(const FlowLevels& flow, const ScalarSetup& setup, const Routes<FluidContact>& contacts,
+  Conductors(const FlowLevels& flow, const ScalarSetup& setup, const ItemRoutes<FluidContact>& contacts,
              std::vector<ForestField<T>> states, double timeStep);
 
   /// Gives those bodies that have one their own initial temperature.
@@ -31,6 +31,7 @@ class Conductors {
 
   /// After `publish`: the sums of `ConductorGraph::readings`.
   std::vector<double> readings();
+  /// Those that have a node on any rank.
   const std::vector<int>& bodies() const { return bodies_; }
   std::size_t bytes() const;
 

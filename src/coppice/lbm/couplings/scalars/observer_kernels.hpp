@@ -60,7 +60,7 @@ struct ConductionTerms {
 };
 
 template <class T>
-struct GradientScore {
+struct ScalarGradientScore {
   ScalarView<T> view;
   int axes;
   double threshold;

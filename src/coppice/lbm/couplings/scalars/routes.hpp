@@ -31,7 +31,7 @@ class Parcels {
 
 /// Pairs items of one rank with items of any rank. Each end has a place in the `Parcels`: the same one, within a rank.
 template <class Label>
-class Routes {
+class ItemRoutes {
  public:
   struct Addressed {
     int rank;
@@ -43,7 +43,7 @@ class Routes {
   };
 
   /// Collective.
-  Routes(Communicator ranks, const std::vector<Addressed>& sent) : ranks_(std::move(ranks)) {
+  ItemRoutes(Communicator ranks, const std::vector<Addressed>& sent) : ranks_(std::move(ranks)) {
     std::map<int, std::vector<Label>> labels;
     for (const auto& [rank, label] : sent) labels[rank].push_back(label);
     std::map<int, std::int64_t> next;

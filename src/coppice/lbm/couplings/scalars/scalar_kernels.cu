@@ -19,7 +19,7 @@ using namespace coppice::lbm::detail;
   COPPICE_INSTANTIATE_KERNEL(CellKernel<ChangeContent<T>>);                         \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<ExportScalar<T, float>>);                   \
   COPPICE_INSTANTIATE_KERNEL(CellKernel<ExportScalar<T, double>>);                  \
-  COPPICE_INSTANTIATE_KERNEL(CellKernel<RaiseScores<GradientScore<T>>>);            \
+  COPPICE_INSTANTIATE_KERNEL(CellKernel<RaiseScores<ScalarGradientScore<T>>>);      \
   COPPICE_INSTANTIATE_KERNEL(ItemKernel<AdvanceLinkedScalar<T>>);                   \
   COPPICE_INSTANTIATE_KERNEL(ItemKernel<TellFinerCells<T>>);                        \
   COPPICE_INSTANTIATE_KERNEL(ItemKernel<FillCoarseGhosts<T>>);                      \

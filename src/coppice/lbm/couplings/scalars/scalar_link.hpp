@@ -50,7 +50,7 @@ struct CoarseSide {
   double momentumRise;  ///< Of the momentum into it, from the fine cell's centre to their side.
 };
 
-/// What a fine cell has given a coarse one in the latter's step, as in `Balance`.
+/// What a fine cell has given a coarse one in the latter's step, as in `CellBalance`.
 struct FineSide {
   double heat, mass;
 };

@@ -123,7 +123,7 @@ class TypedScalars final : public Scalars {
     const FlowLevel& cells = flow_->levels[level];
     own.exchange();
     return blockScores(own.state().pool()->blocks(), cells.forest.localBlockCount(),
-                       GradientScore<T>{own.view(), own.axes(), threshold * cells.problem.grid.spacing});
+                       ScalarGradientScore<T>{own.view(), own.axes(), threshold * cells.problem.grid.spacing});
   }
 
   void setSource(int index, const ForestView<const float>& source) override {

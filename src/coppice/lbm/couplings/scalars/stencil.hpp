@@ -13,7 +13,7 @@ namespace coppice::lbm::detail {
 
 /// What a cell receives in a step.
 template <class T>
-struct Balance {
+struct CellBalance {
   T heat = 0;  ///< Beyond what `mass` would bring at the cell's own value, so it is zero where that is uniform.
   T mass = 0;
   T implicitConductance = 0;  ///< To walls so near that the cell's new value must drive the flux.
@@ -108,7 +108,7 @@ class ScalarStencil {
   }
 
   /// Adds what comes from the two neighbours along an axis.
-  COPPICE_KERNEL void addNeighbours(int axis, Balance<T>& balance) const {
+  COPPICE_KERNEL void addNeighbours(int axis, CellBalance<T>& balance) const {
     const Crossing lower = crossing(axis, -stride(axis));
     const Crossing upper = crossing(axis, 0);
     balance.heat +=
@@ -128,7 +128,7 @@ class ScalarStencil {
   }
 
   /// For any link but those to another level.
-  COPPICE_KERNEL void addLink(const ScalarLink& link, T given, Balance<T>& balance) const {
+  COPPICE_KERNEL void addLink(const ScalarLink& link, T given, CellBalance<T>& balance) const {
     T inflow = 0;
     if (link.passage != ScalarLink::Passage::closed) {
       const T carried = -outwardMomentum(link.side);
@@ -145,7 +145,7 @@ class ScalarStencil {
   }
 
   /// The ghost cell beyond `side` has its value already. Gives what the coarse cell receives.
-  COPPICE_KERNEL FineSide addCoarseSide(int side, const CoarseSide& coarse, Balance<T>& balance) const {
+  COPPICE_KERNEL FineSide addCoarseSide(int side, const CoarseSide& coarse, CellBalance<T>& balance) const {
     const T mass = (outwardMomentum(side) + static_cast<T>(coarse.momentumRise)) +
                    (correction() - static_cast<T>(coarse.correction));
     const T rise = value(across(side)) - value();
@@ -162,7 +162,7 @@ class ScalarStencil {
   }
 
   /// `next` is the cell's first component in the other copy of the state. Gives the change of the value.
-  COPPICE_KERNEL T write(const Balance<T>& balance, T* next) const {
+  COPPICE_KERNEL T write(const CellBalance<T>& balance, T* next) const {
     const T mass = state(ScalarState::mass) + balance.mass;
     const T gain = duration_ * *source_;
     const T heat = balance.heat + ((flags() & sourceMask_) != 0 ? gain : 0);

@@ -17,7 +17,7 @@ struct AdvanceScalar {
 
   COPPICE_KERNEL void operator()(const BlockCell& cell) const {
     const ScalarStencil<T> stencil(view, cell.slot, cell.x, cell.y, cell.z);
-    Balance<T> balance;
+    CellBalance<T> balance;
     stencil.addNeighbours(0, balance);
     stencil.addNeighbours(1, balance);
     if constexpr (Axes == 3) stencil.addNeighbours(2, balance);
@@ -53,7 +53,7 @@ struct AdvanceLinkedScalar {
   const ScalarLink* links;
   LinkEnds ends;
 
-  COPPICE_KERNEL void add(const ScalarLink& link, const ScalarStencil<T>& stencil, Balance<T>& balance) const {
+  COPPICE_KERNEL void add(const ScalarLink& link, const ScalarStencil<T>& stencil, CellBalance<T>& balance) const {
     if (link.kind == ScalarLink::Kind::finer) {
       balance.heat += static_cast<T>(link.weight * ends.fromFiner[link.place].heat);
       balance.mass += static_cast<T>(link.weight * ends.fromFiner[link.place].mass);
@@ -95,7 +95,7 @@ struct AdvanceLinkedScalar {
   COPPICE_KERNEL void operator()(std::int64_t item) const {
     const CellAddress a = links[cellStarts[item]].cell;
     const ScalarStencil<T> stencil(view, a);
-    Balance<T> balance;
+    CellBalance<T> balance;
     for (int axis = 0; axis < axes; ++axis) stencil.addNeighbours(axis, balance);
     for (std::int64_t i = cellStarts[item]; i < cellStarts[item + 1]; ++i) add(links[i], stencil, balance);
     const T change = stencil.write(balance, &next(a.slot, a.cell.x, a.cell.y, a.cell.z));
@@ -157,9 +157,9 @@ struct FillCoarseGhosts {
     const Vector3<int> ghost = cell + directionOfSide(link.side);
     const T own = state(link.cell.slot, cell.x, cell.y, cell.z);
     const T near = static_cast<T>(coarse.near);
-    const T free = static_cast<T>(coarse.near + coarse.besideWall);
+    const T sloped = static_cast<T>(coarse.near + coarse.besideWall);
     state(link.cell.slot, ghost.x, ghost.y, ghost.z) =
-        Stencil::larger(Stencil::smaller(free, Stencil::larger(own, near)), Stencil::smaller(own, near));
+        Stencil::larger(Stencil::smaller(sloped, Stencil::larger(own, near)), Stencil::smaller(own, near));
   }
 };
 

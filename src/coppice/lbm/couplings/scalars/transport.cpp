@@ -40,13 +40,13 @@ void Transport<T>::joinLevels(int fine, ScalarSurvey& ofFine, ScalarSurvey& ofCo
     LevelCell cell;
     int side, corner;
   };
-  std::vector<typename Routes<Label>::Addressed> sent;
+  std::vector<typename ItemRoutes<Label>::Addressed> sent;
   for (const auto& [link, own, other] : ofFine.withCoarser) {
     const int side = ofFine.links[link].link.side;
     const auto corner = static_cast<int>(own.cell.x % 2 + 2 * (own.cell.y % 2) + 4 * (own.cell.z % 2));
     sent.push_back({rankOf(forest_, other), {other, side ^ 1, corner ^ (1 << side / 2)}});
   }
-  const Routes<Label> routes(forest_.communicator(), sent);
+  const ItemRoutes<Label> routes(forest_.communicator(), sent);
   for (std::size_t i = 0; i < sent.size(); ++i) {
     ofFine.links[ofFine.withCoarser[i].link].link.place = routes.departures()[i];
   }
@@ -73,7 +73,7 @@ void Transport<T>::joinConductors(const FlowLevels& flow, std::vector<ScalarSurv
   while (coarsest + 1 < count() && surveys[coarsest].withConductors.empty()) ++coarsest;
   conductorPeriod_ = periodOf(forest_.communicator().allReduce(coarsest, [](int a, int b) { return std::min(a, b); }));
 
-  std::vector<Routes<FluidContact>::Addressed> sent;
+  std::vector<ItemRoutes<FluidContact>::Addressed> sent;
   std::vector<ScalarLink*> links;
   std::vector<ForestField<T>> states;
   for (int level = 0; level < count(); ++level) {
@@ -85,7 +85,7 @@ void Transport<T>::joinConductors(const FlowLevels& flow, std::vector<ScalarSurv
       links.push_back(&link);
     }
   }
-  const Routes<FluidContact> routes(forest_.communicator(), sent);
+  const ItemRoutes<FluidContact> routes(forest_.communicator(), sent);
   for (std::size_t i = 0; i < links.size(); ++i) links[i]->place = routes.departures()[i];
   conductors_.emplace(
       flow, setup_, routes, std::move(states),
