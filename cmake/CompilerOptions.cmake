@@ -31,6 +31,9 @@ set_target_properties(coppice_options PROPERTIES EXPORT_NAME options)
 target_compile_features(coppice_options INTERFACE cxx_std_20)
 target_include_directories(coppice_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_compile_definitions(coppice_options INTERFACE COPPICE_HAS_CUDA=$<BOOL:${COPPICE_HAS_CUDA}>)
+if(COPPICE_BUILD_TESTS)
+  target_compile_definitions(coppice_options INTERFACE $<BUILD_INTERFACE:COPPICE_EMULATES_TILES>)
+endif()
 target_compile_options(coppice_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;--expt-relaxed-constexpr;-Xcompiler=${nvcc_host_flags},${OpenMP_CXX_FLAGS}>")

@@ -7,6 +7,13 @@
 #define COPPICE_KERNEL __attribute__((always_inline)) inline
 #endif
 
+/// The same for a large one that many kernels call, and few runs need. A CPU has one copy of it, which builds sooner.
+#ifdef __CUDACC__
+#define COPPICE_RARE_KERNEL COPPICE_KERNEL
+#else
+#define COPPICE_RARE_KERNEL __attribute__((noinline)) inline
+#endif
+
 /// Unrolls the loop that follows, so that the arrays it indexes stay in registers.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define COPPICE_UNROLL _Pragma("unroll")

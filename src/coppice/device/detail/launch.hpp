@@ -21,15 +21,16 @@ void launchOnGpu(Device device, std::int64_t tiles, const Kernel& kernel);
 /// For a device that `runsTiles`.
 template <class Kernel>
 void launchTiles(Device device, std::int64_t tiles, const Kernel& kernel) {
-  using Shared = typename Kernel::Shared;
   static_assert(std::is_trivially_copyable_v<Kernel>, "a kernel is copied to the GPU: give it views, not fields");
   if (tiles == 0) return;
+#ifdef COPPICE_EMULATES_TILES  // Only the tests do, and it compiles each kernel once more.
   if (TileEmulator* emulator = TileEmulator::of(device)) {
-    emulator->run({tiles, Kernel::threads, sizeof(Shared),
-                   [&](const Tile& tile, void* shared) { kernel(tile, *static_cast<Shared*>(shared)); }});
-  } else if constexpr (COPPICE_HAS_CUDA) {
-    launchOnGpu(device, tiles, kernel);
+    using Shared = typename Kernel::Shared;
+    return emulator->run({tiles, Kernel::threads, sizeof(Shared),
+                          [&](const Tile& tile, void* shared) { kernel(tile, *static_cast<Shared*>(shared)); }});
   }
+#endif
+  if constexpr (COPPICE_HAS_CUDA) launchOnGpu(device, tiles, kernel);
 }
 
 /// One thread for each item.

@@ -36,13 +36,19 @@ struct Collision {
 
   COPPICE_KERNEL Relaxing<T> at(const CellAddress& a, const Cell& global, const Fluid<T>& fluid) const {
     const T tau = viscosity.relaxationTimeAt(global);
-    return hasRheologyOrInputs() ? with(inputs.at(a), tau, fluid) : plain(tau, fluid);
+    return hasRheologyOrInputs() ? withInputsAt(a, tau, fluid) : plain(tau, fluid);
   }
 
   /// The velocity that the user sees: that in the middle of the collision.
   COPPICE_KERNEL Vector3<T> velocityOf(const CellAddress& a, const Fluid<T>& fluid) const {
-    if (!inputs.reach(a)) return fluid.velocity + acceleration * T(0.5);
-    return fluid.velocity + inputs.of(inputs.cellAt(a)).accelerationFrom(fluid.velocity, acceleration) * T(0.5);
+    return fluid.velocity + (inputs.reach(a) ? accelerationWithInputs(a, fluid.velocity) : acceleration) * T(0.5);
+  }
+
+  COPPICE_RARE_KERNEL Relaxing<T> withInputsAt(const CellAddress& a, T tau, const Fluid<T>& fluid) const {
+    return with(inputs.at(a), tau, fluid);
+  }
+  COPPICE_RARE_KERNEL Vector3<T> accelerationWithInputs(const CellAddress& a, const Vector3<T>& velocity) const {
+    return inputs.of(inputs.cellAt(a)).accelerationFrom(velocity, acceleration);
   }
 };
 

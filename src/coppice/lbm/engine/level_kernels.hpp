@@ -122,8 +122,8 @@ struct Interpolate {
   }
 
   /// The viscous stress over the density, trilinearly from the fluid corners, and its gradient if all are fluid.
-  COPPICE_KERNEL SymmetricTensor<T> viscousStressIn(const TargetBox& box, const Cube& cube,
-                                                    ThirdOrder<T>& gradient) const {
+  COPPICE_RARE_KERNEL SymmetricTensor<T> viscousStressIn(const TargetBox& box, const Cube& cube,
+                                                         ThirdOrder<T>& gradient) const {
     SymmetricTensor<T> sum{};
     T weights = 0;
     T corners = 0;

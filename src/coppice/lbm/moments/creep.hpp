@@ -10,7 +10,7 @@ namespace coppice::lbm::detail {
 
 /// (1 − 3 ω / 4) Π, whose rise towards a wall is what the wall's rule lacks.
 template <class T>
-COPPICE_KERNEL SymmetricTensor<T> creepingStressAt(const FlowView<T>& flow, const CellAddress& a) {
+COPPICE_RARE_KERNEL SymmetricTensor<T> creepingStressAt(const FlowView<T>& flow, const CellAddress& a) {
   const Fluid<T> fluid = fluidOf(flow.at(a));
   return scaledSum(1 - T(0.75) / flow.collision.at(a, flow.global(a), fluid).relaxationTime, fluid.stress,
                    SymmetricTensor<T>());
@@ -26,8 +26,8 @@ COPPICE_KERNEL T limitedMultiple(T wanted, T drive, T most) {
 /// What to add to the population that comes back along the link `c`, over its weight:
 /// 9 (c·∇)(c Π c) (1 − 3 ω / 4) / 2 − 3 (1 − ω / 2) c·G. The link opposite must not be cut.
 template <class T>
-COPPICE_KERNEL T creepAlongLink(const FlowView<T>& flow, const CellAddress& a, const Direction& link,
-                                const SymmetricTensor<T>& stress, T rate, const Vector3<T>& acceleration) {
+COPPICE_RARE_KERNEL T creepAlongLink(const FlowView<T>& flow, const CellAddress& a, const Direction& link,
+                                     const SymmetricTensor<T>& stress, T rate, const Vector3<T>& acceleration) {
   const Vector3<T> c = link.as<T>();
   const T drive = dot(c, acceleration + flow.pressureDrive);
   if (drive == 0) return 0;
@@ -38,7 +38,7 @@ COPPICE_KERNEL T creepAlongLink(const FlowView<T>& flow, const CellAddress& a, c
 
 /// What to add to the velocity of the mirror image beyond a face: 3 (1 − 3 ω / 4) times the shear stress's rise.
 template <class T>
-COPPICE_KERNEL Vector3<T> creepAtFace(const FlowView<T>& flow, const CellAddress& a, const Direction& inwards) {
+COPPICE_RARE_KERNEL Vector3<T> creepAtFace(const FlowView<T>& flow, const CellAddress& a, const Direction& inwards) {
   const Vector3<T> normal = inwards.as<T>();
   Vector3<T> drive = flow.collision.at(a, flow.global(a), fluidOf(flow.at(a))).acceleration + flow.pressureDrive;
   drive -= normal * dot(drive, normal);

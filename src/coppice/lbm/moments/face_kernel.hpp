@@ -145,8 +145,8 @@ struct FillFaces {
 
   /// A ghost has the viscosity of the cell that it mirrors, and no other inputs. So the image starts with half a step
   /// of the cell's own acceleration, and ends with what this returns: half a step of its own.
-  COPPICE_KERNEL Vector3<T> takeInputs(const FaceCell& cell, const CellAddress& mirrored, const Fluid<T>& fluid,
-                                       MirrorImage<T>& image) const {
+  COPPICE_RARE_KERNEL Vector3<T> takeInputs(const FaceCell& cell, const CellAddress& mirrored, const Fluid<T>& fluid,
+                                            MirrorImage<T>& image) const {
     const InputView<T>& view = flow.collision.inputs;
     const CellInputs<T> inputs = view.at(mirrored);
     if (view.layout.viscosity != InputLayout::absent)
