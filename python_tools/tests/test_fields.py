@@ -95,6 +95,16 @@ class Checkpoints(unittest.TestCase):
         for name in ("pressure", "average_pressure", "temperature"):
             expect_close(checkpoint[name][fluid], fields[name][fluid])
 
+    def test_scalars_and_their_averages_do_too(self):
+        scenario = channel(2)
+        scenario["scalar"] = {"dye": {"diffusivity": 0.01, "initial": "2 + x"}}
+        scenario["output"]["fields"] += ["dye", "average_dye"]
+        results = run(scenario, "dyed")
+        checkpoint, fields = results.checkpoint(), results.fields()
+        fluid = fields["solid"] == 0
+        for name in ("dye", "average_dye"):
+            expect_close(checkpoint[name][fluid], fields[name][fluid])
+
     def test_the_pressure_has_the_level_of_the_faces(self):
         scenario = channel(2)
         scenario["domain"]["periodic"] = []

@@ -16,7 +16,7 @@ from apps import BIN, run_app
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 STRANGER = "qqqqqqqqqqqq"
 # Tables whose keys the user names.
-FREE = {("parameters",), ("table",)}
+FREE = {("parameters",), ("table",), ("scalar",)}
 FACES = {f"{axis}_{end}" for axis in "xyz" for end in ("min", "max")}
 DOMAIN = {"max": [8, 8, 8], "spacing": 1}
 
@@ -105,7 +105,17 @@ class Keys(unittest.TestCase):
         ball = {"sphere": {"center": [4, 4, 4], "radius": 2}}
         scenario = {"domain": DOMAIN, "fluid": {"viscosity": 1}, "run": {"steps": 1}}
         needs = {("body", "spin"): ball, ("refine", "box"): {"level": 1}}
-        pages = ("scenarios.md", "bodies.md", "boundaries.md", "tables.md", "refinement.md")
+        pages = (
+            "scenarios.md",
+            "bodies.md",
+            "boundaries.md",
+            "tables.md",
+            "heat.md",
+            "zones.md",
+            "rheology.md",
+            "fields-from-files.md",
+            "refinement.md",
+        )
         self.check("flow", Manual(*map(page, pages)), scenario, needs)
 
     @unittest.skipUnless((BIN / "coppice-sparse").exists(), "needs a BLAS")

@@ -46,8 +46,20 @@ def recipes(stored: Collection[str], values: Mapping[str, Array]) -> dict[str, R
 
     source = "moments" if has_moments else "populations"
     found: dict[str, Recipe] = {"velocity": (source, velocity), "pressure": (source, pressure)}
+
+    def above(base: float) -> Callable[[Array, Box], Array]:
+        return lambda state, _: base + state[..., :1]
+
+    def divided(count: float) -> Callable[[Array, Box], Array]:
+        return lambda sums, _: sums / count
+
     if "heat" in stored:
-        found["temperature"] = "heat", lambda state, _: values["heat_base"][0] + state[..., :1]
+        found["temperature"] = "heat", above(values["heat_base"][0])
+    for name in (field.removeprefix("scalar.") for field in stored if field.startswith("scalar.")):
+        found[name] = f"scalar.{name}", above(values[f"scalar_base.{name}"][0])
+    for name in list(found):
+        if len(count := values.get(f"average_scalar_{name}_samples", np.zeros(0))):
+            found[f"average_{name}"] = f"average_scalar_{name}_sums", divided(count[0])
     if "average_sums" in stored and len(samples := values["average_samples"]):
         found["average_velocity"] = "average_sums", lambda sums, _: sums[..., :3] * speed_unit / samples[0]
         mean_level = values.get("average_level", [0])[0] / samples[0]

@@ -126,7 +126,7 @@ StoredField FieldFile::read(const std::string& name, int components, const Setti
     throw InputError(
         fmt::format(R"({} holds no field "{}", only "{}")", path_.string(), name, fmt::join(names(), R"(", ")")));
   StoredField field = readState(*state, name);
-  if (field.components != components && !(components == 2 && field.components == 3)) {
+  if (field.components != components && (components != 2 || field.components != 3)) {
     throw InputError(fmt::format("its array in {} has {}, not {}", state->string(),
                                  counted(field.components, "component"), components));
   }

@@ -61,7 +61,7 @@ std::optional<std::string> nearest(std::string_view word, const Words& candidate
 }
 
 std::string suggestion(std::string_view word, const Words& candidates) {
-  constexpr std::size_t mostListed = 24;
+  constexpr std::size_t mostListed = 32;
   if (const auto close = nearest(word, candidates)) return fmt::format("; did you mean {}?", inQuotes(*close));
   return candidates.empty() || candidates.size() > mostListed ? "" : "; expected " + alternatives(candidates);
 }
