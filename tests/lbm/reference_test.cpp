@@ -49,6 +49,10 @@ TEST_P(AgreesWithPlainLoop, WithTurbulenceAForceAndABodyAcrossPeriodicFaces) {
         {16, 16, 16});
 }
 
+TEST_P(AgreesWithPlainLoop, InAClosedRoomOfLowViscosity) {
+  check({.grid = {.cells = {9, 7, 8}}, .viscosity = 1e-5, .bodies = {bodyOf(Sphere({1, 2, 4}, 2.3))}}, {5, 7, 4});
+}
+
 TEST_P(AgreesWithPlainLoop, InAWindTunnel) {
   FlowProblem problem{
       .grid = {.cells = {41, 13, 11}},

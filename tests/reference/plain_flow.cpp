@@ -112,9 +112,29 @@ void PlainFlow::restoreMass(const Cell& ghost) {
     const Cell cell = ghost + stepOf(i);
     const Cell source = sourceOf(cell);
     if (!facesBeyond(cell).empty() || body_[indexOf(source)] != 0) continue;
-    if (charges) arrived_[indexOf(mirrored)][13] -= sent_[indexOf(ghost)][i];
-    if (cell == source && !touchesOpenFace(cell)) arrived_[indexOf(cell)][13] += sent_[indexOf(cell)][26 - i];
+    if (charges) addMass(mirrored, -sent_[indexOf(ghost)][i]);
+    if (cell == source && !touchesOpenFace(cell)) addMass(cell, sent_[indexOf(cell)][26 - i]);
   }
+}
+
+/// At rest, but from the walls in an edge of resting walls where the viscosity is low.
+void PlainFlow::addMass(const Cell& cell, double mass) {
+  std::vector<int> senders;
+  bool rests = true;
+  bool isLow = false;
+  for (int face = 0; face < 6; ++face) {
+    const std::int64_t width = problem_.grid.cells[face / 2];
+    const bool isLower = face % 2 == 0;
+    if (problem_.periodic[face / 2] || problem_.faces[face].type != FaceType::wall ||
+        cell[face / 2] != (isLower ? 0 : width - 1))
+      continue;
+    rests = rests && problem_.faces[face].velocity.isZero();
+    if (width == 1) continue;
+    isLow = isLow || problem_.viscosity * static_cast<double>(width * width) < 0.1;
+    senders.push_back(13 + (isLower ? 1 : -1) * std::array{1, 3, 9}[face / 2]);
+  }
+  if (senders.size() < 2 || !rests || !isLow) senders = {13};
+  for (const int i : senders) arrived_[indexOf(cell)][i] += mass / static_cast<double>(senders.size());
 }
 
 Macroscopic PlainFlow::ghostState(const Cell& ghost) {

@@ -40,6 +40,7 @@ class PlainFlow {
   Macroscopic ghostState(const Cell& ghost);
   void stream(const Cell& cell);
   void restoreMass(const Cell& ghost);
+  void addMass(const Cell& cell, double mass);
 
   lbm::FlowProblem problem_;
   CellInterval padded_;

@@ -112,7 +112,7 @@ struct ApplyCorrections {
 };
 
 /// Along a flat face, a cell's mirror image sends in just the mass that the cell sends out. Where the face ends, it
-/// does not. This finds the deficit, which then goes to the cell's rest population. Each of a seam cell's 27
+/// does not. This finds the deficit, which the cell then gets back. Each of a seam cell's 27
 /// neighbours is an item with a term of its own, as one thread for all would hold up a small grid's step.
 template <class T>
 struct FindDeficits {
@@ -167,7 +167,15 @@ struct ApplyDeficits {
     T deficit = 0;
     COPPICE_UNROLL
     for (int d = 0; d < directionCount; ++d) deficit += deficits[i * directionCount + d];
-    next.addDensity(seams[i].address, deficit);
+    const SeamCell seam = seams[i];
+    const Direction walls = seam.senders.template as<int>();
+    if (walls == Direction()) return next.addDensity(seam.address, deficit);
+    const T each = deficit / static_cast<T>(dot(walls, walls));
+    Moments<T> s = next.load(seam.address);
+    if (walls.x != 0) addPopulation(s, {walls.x, 0, 0}, each);
+    if (walls.y != 0) addPopulation(s, {0, walls.y, 0}, each);
+    if (walls.z != 0) addPopulation(s, {0, 0, walls.z}, each);
+    next.store(seam.address, s);
   }
 };
 

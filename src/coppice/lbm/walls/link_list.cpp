@@ -1,6 +1,7 @@
 #include "coppice/lbm/walls/link_list.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <mutex>
 
@@ -11,6 +12,7 @@
 #include "coppice/lbm/cells/level.hpp"
 #include "coppice/lbm/cells/solid_labels.hpp"
 #include "coppice/lbm/faces/face_list.hpp"
+#include "coppice/lbm/physics/lattice_parameters.hpp"
 #include "coppice/lbm/walls/link_tracer.hpp"
 
 namespace coppice::lbm::detail {
@@ -157,7 +159,28 @@ class Survey {
     const std::int64_t linked = LinkedCells{list.cells.data(), std::ssize(list.cells)}.indexOf(addressOf(cell));
     const DirectionSet cut = linked < 0 ? 0 : list.cells[linked].directions;
     if (labels_(cell) != 0 || (faces == 1 && cut == 0)) return;
-    list.seams.push_back({addressOf(cell), outside & ~cut, everyDirection & ~outside});
+    list.seams.push_back({addressOf(cell), outside & ~cut, everyDirection & ~outside, sendersAt(cell)});
+  }
+
+  /// Mass that comes at rest into the edge of two walls feeds a wave that changes its sign in each step. In a box n
+  /// cells wide, that outgrows the viscosity below about 0.04 / n². Mass that the walls send in damps it.
+  Vector3<std::int8_t> sendersAt(const Cell& cell) const {
+    Direction inwards;
+    std::int64_t width = std::numeric_limits<std::int64_t>::max();
+    for (int face = 0; face < 6; ++face) {
+      const int axis = face / 2;
+      const Face& wall = problem_.faces[face];
+      if (problem_.periodic[axis] || wall.type != FaceType::wall || !layerBefore(problem_.grid, face).contains(cell))
+        continue;
+      if (!wall.velocity.isZero()) return {};
+      if (problem_.grid.cells[axis] == 1) continue;
+      inwards[axis] = face % 2 == 0 ? 1 : -1;
+      width = std::min(width, problem_.grid.cells[axis] >> levelOf(problem_));
+    }
+    if (dot(inwards, inwards) < 2) return {};
+    constexpr double safeDamping = 0.1;
+    const double damping = LatticeParameters(problem_).viscosity * static_cast<double>(width * width);
+    return damping < safeDamping ? inwards.as<std::int8_t>() : Vector3<std::int8_t>();
   }
 
   const FlowProblem& problem_;
@@ -190,7 +213,7 @@ using AllFindings = std::vector<std::shared_ptr<Findings>>;
 
 /// Makes room for one list of all parts, and gives where each starts.
 template <class T>
-std::vector<std::size_t> layOut(LinkList& all, const AllFindings& parts, std::vector<T> LinkList::* member) {
+std::vector<std::size_t> layOut(LinkList& all, const AllFindings& parts, std::vector<T> LinkList::*member) {
   std::vector<std::size_t> starts{0};
   for (const auto& part : parts) starts.push_back(starts.back() + (part->list.*member).size());
   reserveLarge(all.*member, starts.back());
@@ -217,10 +240,11 @@ LinkList joined(const std::vector<BlockChunk>& chunks, AllFindings parts) {
     });
     std::ranges::copy(part.links, all.links.data() + links[i]);
     std::ranges::copy(part.normals, all.normals.data() + normals[i]);
-    std::ranges::transform(part.surfaceSolids, all.surfaceSolids.data() + solids[i],
-                           [&](const CellAddress& solid) { return CellAddress{slot, solid.cell}; });
+    std::ranges::transform(part.surfaceSolids, all.surfaceSolids.data() + solids[i], [&](const CellAddress& solid) {
+      return CellAddress{slot, solid.cell};
+    });
     std::ranges::transform(part.seams, all.seams.data() + seams[i], [&](const SeamCell& seam) {
-      return SeamCell{{slot, seam.address.cell}, seam.ghosts, seam.inside};
+      return SeamCell{{slot, seam.address.cell}, seam.ghosts, seam.inside, seam.senders};
     });
   });
   if (!std::ranges::is_sorted(all.cells, precedes, &LinkedCell::address))

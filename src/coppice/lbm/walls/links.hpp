@@ -75,6 +75,8 @@ struct SeamCell {
   CellAddress address;
   DirectionSet ghosts = 0;  ///< The neighbours beyond a face to which the link is not cut.
   DirectionSet inside = 0;  ///< The neighbours in the domain, and the cell itself.
+  /// The walls, by their normals into the fluid, that send in the cell's deficit of mass. With none, it comes at rest.
+  Vector3<std::int8_t> senders;
 };
 
 }  // namespace coppice::lbm::detail
