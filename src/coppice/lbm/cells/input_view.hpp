@@ -73,6 +73,7 @@ struct InputView {
     inputs.hasInertialDrag = layout.inertialDrag.first != absent;
     if (inputs.hasInertialDrag) inputs.inertialDrag = vector(layout.inertialDrag.first, layout.inertialDrag.step);
     inputs.hasDrag = layout.drag.first != absent || layout.givenDrag != absent || inputs.hasInertialDrag;
+    inputs.isIsotropic = layout.drag.step == 0 && layout.inertialDrag.step == 0;
     if (layout.viscosity != absent) inputs.viscosity = component(layout.viscosity);
     return inputs;
   }

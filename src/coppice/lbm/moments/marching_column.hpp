@@ -9,11 +9,12 @@
 
 namespace coppice::lbm::detail {
 
+/// How much of the collision a patch needs. Each has its own code, as registers are scarce. The bits are the same.
+enum class Closure : std::uint8_t { plain, rheology, any };
+
 /// One thread's column of cells in a patch, from the halo plane below it to the one above. The thread copies its next
 /// two cells into shared memory asynchronously.
-///
-/// Only one that `Varies` knows of a rheology and of inputs.
-template <class Codec, int Threads, bool Varies>
+template <class Codec, int Threads, Closure Needs>
 class MarchingColumn {
  public:
   using T = typename Codec::Number;
@@ -42,7 +43,8 @@ class MarchingColumn {
     lowestZ_ = origin.z + patch.first.z - 1;
     // The shuffle tells the compiler that the lanes agree.
     meetsSponge_ = tile.shuffle(sponge.depth(2, lowestZ_) + sponge.depth(2, lowestZ_ + planes_ - 1), 0) > 0;
-    if constexpr (Varies) findInputs({patch.slot, {x, y, patch.first.z - 1}});
+    if (Needs == Closure::any && collision_.inputs.origin != nullptr)
+      inputs_ = collision_.inputs.cellAt({patch.slot, {x, y, patch.first.z - 1}});
   }
 
   COPPICE_KERNEL int planes() const { return planes_; }
@@ -52,6 +54,7 @@ class MarchingColumn {
   /// The planes must be taken in order. Those past the last repeat earlier ones, which saves the caller a branch.
   COPPICE_KERNEL Gaussian<T> relaxed(int plane) {
     const unsigned stage = static_cast<unsigned>(plane) % stages;
+    const CellInputs<T> inputs = Needs == Closure::any ? inputsAt(plane) : CellInputs<T>();
     tile_.awaitCopies<stages - 1>();
     typename Codec::Words words;
     COPPICE_UNROLL
@@ -62,9 +65,7 @@ class MarchingColumn {
     isSuspect_ |= !isPlausible(s[0]);
     const Fluid<T> fluid = fluidOf(s);
     const ViscosityModel<T>& viscosity = collision_.viscosity;
-    if constexpr (Varies) {
-      if (viscosity.hasRheology() || meetsInputs_) return relax(s, fluid, relaxingWithInputs(plane, fluid));
-    }
+    if constexpr (Needs != Closure::plain) return relax(s, fluid, collision_.with(inputs, timeAt(plane), fluid));
     T share = shareKept_;
     if (meetsSponge_ || viscosity.smagorinsky != 0) share = shareKept(viscosity.withTurbulence(timeAt(plane), fluid));
     return relax(s, fluid, collision_.acceleration, share);
@@ -77,31 +78,13 @@ class MarchingColumn {
                         : tau_;
   }
 
-  COPPICE_KERNEL void findInputs(const CellAddress& lowest) {
+  COPPICE_KERNEL CellInputs<T> inputsAt(int plane) const {
     const InputView<T>& inputs = collision_.inputs;
-    if (inputs.origin == nullptr) return;
-    const InputReach reach = inputs.reaches[lowest.slot];
-    firstWithInputs_ = std::max(reach.first.z - lowest.cell.z, 0);
-    planesWithInputs_ = std::max(std::min(reach.end.z - lowest.cell.z, planes_) - firstWithInputs_, 0);
-    meetsInputs_ = reach.holds(0, lowest.cell.x) && reach.holds(1, lowest.cell.y) && planesWithInputs_ > 0;
-    if (!meetsInputs_) planesWithInputs_ = 0;
-    inputs_ = inputs.cellAt(lowest);
-  }
-
-  COPPICE_KERNEL bool hasInputs(int plane) const {
-    return static_cast<unsigned>(plane - firstWithInputs_) < static_cast<unsigned>(planesWithInputs_);
-  }
-
-  COPPICE_KERNEL Relaxing<T> relaxingWithInputs(int plane, const Fluid<T>& fluid) const {
-    const InputView<T>& inputs = collision_.inputs;
-    if (!hasInputs(plane)) return collision_.with(CellInputs<T>(), timeAt(plane), fluid);
-    const T* const cell = inputs_ + plane * inputs.stride.z;
-    if (hasInputs(plane + stages)) {
-      COPPICE_NO_UNROLL_ON_GPU
-      for (int k = 0; k < inputs.layout.components; ++k)
-        prefetchOnGpu(cell + stages * inputs.stride.z + k * inputs.fStride);
-    }
-    return collision_.with(inputs.of(cell), timeAt(plane), fluid);
+    if (inputs.origin == nullptr) return {};
+    const T* const ahead = inputs_ + std::min(plane + stages, planes_ - 1) * inputs.stride.z;
+    COPPICE_NO_UNROLL_ON_GPU
+    for (int k = 0; k < inputs.layout.components; ++k) prefetchOnGpu(ahead + k * inputs.fStride);
+    return inputs.of(inputs_ + std::min(plane, planes_ - 1) * inputs.stride.z);
   }
 
   COPPICE_KERNEL void startCopy(const BorrowedCell<Word>& cell, unsigned stage) {
@@ -130,9 +113,6 @@ class MarchingColumn {
   bool meetsSponge_;
   bool isSuspect_ = false;
   const T* inputs_ = nullptr;  ///< Of the lowest plane.
-  int firstWithInputs_ = 0;
-  int planesWithInputs_ = 0;
-  bool meetsInputs_ = false;
 };
 
 }  // namespace coppice::lbm::detail

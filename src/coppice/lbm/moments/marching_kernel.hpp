@@ -26,7 +26,8 @@ struct MarchingKernel {
   static constexpr int tilesPerMultiprocessor = TilesPerMultiprocessor;
   static_assert(rowWarps <= warpLanes);
 
-  using Column = MarchingColumn<Codec, threads, Varies>;
+  template <Closure Needs>
+  using Column = MarchingColumn<Codec, threads, Needs>;
 
   /// What one plane passes between warps. Odd and even planes have their own, as warps may be one plane apart.
   struct Handover {
@@ -35,7 +36,7 @@ struct MarchingKernel {
   };
   struct Shared {
     std::array<Handover, 2> handover;
-    typename Column::Staged staged;
+    typename Column<Closure::plain>::Staged staged;
     SplitBarrier sent;
   };
 
@@ -45,19 +46,46 @@ struct MarchingKernel {
   COPPICE_KERNEL void operator()(const Tile& tile, Shared& shared) const {
     tile.prepare(shared.sent, threads / warpLanes);
     const Patch patch = patches[tile.index()];
-    if (const int warp = tile.warp(); warp >= rowWarps) {
-      marchSides(tile, shared, patch);
-    } else if (warp == 0 || patch.first.y + warp > patch.end.y) {
-      marchHalo(tile, shared, patch, warp);
+    if constexpr (!Varies) {
+      march<Closure::plain>(tile, shared, patch);
+    } else if constexpr (Rows < 16) {  // With registers to spare, one version serves, and builds sooner.
+      march<Closure::any>(tile, shared, patch);
+    } else if (meetsInputs(patch)) {
+      march<Closure::any>(tile, shared, patch);
+    } else if (step.flow.collision.viscosity.hasRheology()) {
+      march<Closure::rheology>(tile, shared, patch);
     } else {
-      marchRow(tile, shared, patch, warp);
+      march<Closure::plain>(tile, shared, patch);
     }
   }
 
+  /// With its halo.
+  COPPICE_KERNEL bool meetsInputs(const Patch& patch) const {
+    const InputView<T>& inputs = step.flow.collision.inputs;
+    if (inputs.origin == nullptr) return false;
+    const InputReach reach = inputs.reaches[patch.slot];
+    const auto meets = [&](int axis) {
+      return reach.first[axis] <= patch.end[axis] && reach.end[axis] >= patch.first[axis];
+    };
+    return reach.first.x != reach.end.x && meets(0) && meets(1) && meets(2);
+  }
+
+  template <Closure Needs>
+  COPPICE_KERNEL void march(const Tile& tile, Shared& shared, const Patch& patch) const {
+    if (const int warp = tile.warp(); warp >= rowWarps) {
+      marchSides<Needs>(tile, shared, patch);
+    } else if (warp == 0 || patch.first.y + warp > patch.end.y) {
+      marchHalo<Needs>(tile, shared, patch, warp);
+    } else {
+      marchRow<Needs>(tile, shared, patch, warp);
+    }
+  }
+
+  template <Closure Needs>
   COPPICE_KERNEL void marchSides(const Tile& tile, Shared& shared, const Patch& patch) const {
     const int row = tile.thread() % lanesPerSide;
     const bool east = tile.thread() >= threads - lanesPerSide;
-    Column column(tile, shared.staged, step.flow, patch, east ? warpLanes : -1, std::min(row, rowWarps - 1) - 1);
+    Column<Needs> column(tile, shared.staged, step.flow, patch, east ? warpLanes : -1, std::min(row, rowWarps - 1) - 1);
     for (int plane = 0; plane <= column.planes(); ++plane) {
       const Streams<T, 9> alongX = splitAlongX(rawMomentsOf(column.relaxed(plane)));
       if (plane >= 2) tile.await(shared.sent, plane - 2);
@@ -75,8 +103,9 @@ struct MarchingKernel {
     tile.await(shared.sent, column.planes() - 1);
   }
 
+  template <Closure Needs>
   COPPICE_KERNEL void marchHalo(const Tile& tile, Shared& shared, const Patch& patch, int row) const {
-    Column column(tile, shared.staged, step.flow, patch, tile.lane(), row - 1);
+    Column<Needs> column(tile, shared.staged, step.flow, patch, tile.lane(), row - 1);
     Gaussian<T> cell = column.relaxed(0);
     tile.barrier();
     for (int plane = 0; plane < column.planes(); ++plane) {
@@ -93,8 +122,9 @@ struct MarchingKernel {
     }
   }
 
+  template <Closure Needs>
   COPPICE_KERNEL void marchRow(const Tile& tile, Shared& shared, const Patch& patch, int row) const {
-    Column column(tile, shared.staged, step.flow, patch, tile.lane(), row - 1);
+    Column<Needs> column(tile, shared.staged, step.flow, patch, tile.lane(), row - 1);
     const CellAddress first{patch.slot, patch.first + Vector3<int>{tile.lane(), row - 1, 0}};
     const bool writes = first.cell.x < patch.end.x;
     // Plane 2 completes the first cell.
