@@ -47,6 +47,7 @@ struct ZoneReference {
   Point thickness;                     ///< About the way through it along each axis.
   std::array<bool, 3> fillsSection{};  ///< Whether all that flows along an axis has to pass through it.
   std::vector<Point> points;           ///< A few hundred, spread evenly over it.
+  bool keepsToOneLevel = false;        ///< No level interface may cut its surface.
 };
 
 }  // namespace coppice::flow

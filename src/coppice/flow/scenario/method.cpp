@@ -80,6 +80,15 @@ bool isOpenStream(const FlowSetup& setup) {
   });
 }
 
+/// Whether a zone's shear layers, which are √K thick, are thinner than a cell. Beside such a layer, the cumulant
+/// collision's velocity zigzags (Ginzburg, Silva and Talon 2015).
+bool hasTightZone(const lbm::FlowProblem& problem) {
+  return std::ranges::any_of(problem.zones, [&](const lbm::Zone& zone) {
+    const Point& inverse = zone.inversePermeability;
+    return std::max({inverse.x, inverse.y, inverse.z}) * std::pow(problem.grid.spacing, 2) > 1;
+  });
+}
+
 /// The cumulant collision lets walls slip by an amount that depends on the time step. That shows where the viscosity
 /// rules a gap of few cells, and there TRT, which has no such error, is stable.
 bool suitsTrt(const FlowSetup& setup, const Units& units) {
@@ -99,8 +108,9 @@ bool suitsTrt(const FlowSetup& setup, const Units& units) {
   // With a rheology, the cumulant collision loses some percent of the flow where an inlet meets a wall.
   const bool isFedDuct =
       ductWidth(setup) && std::ranges::count(problem.faces, lbm::FaceType::velocity, &lbm::Face::type) > 0;
-  return cellReynolds > 0 && cellReynolds < largest && (problem.rheology ? isFedDuct : isCoarse) &&
-         !setup.refine.refines() && problem.precision != lbm::Precision::fp16 &&
+  const bool gains = (!setup.refine.refines() && (problem.rheology ? isFedDuct : isCoarse)) ||
+                     (!problem.rheology && hasTightZone(problem));
+  return cellReynolds > 0 && cellReynolds < largest && gains && problem.precision != lbm::Precision::fp16 &&
          std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
 }
 

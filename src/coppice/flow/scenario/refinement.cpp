@@ -61,15 +61,14 @@ int resolvingLevel(const detail::RefineSettings& refine, const detail::Domain& d
   return level;
 }
 
-/// The space in which a body's links are clear of the cells that couple a level to the one before it.
-RefinedRegion regionAround(const lbm::Body& body, const detail::Domain& domain, int level) {
+/// The space in which a surface is clear of the cells that couple a level to the one before it.
+RefinedRegion regionAround(const std::shared_ptr<const Shape>& shape, const detail::Domain& domain, int level) {
   const double distance = 3 * gridOfLevel(domain.grid, level - 1).spacing;
   CellInterval images{{}, {}};
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     images.max[axis] = domain.periodic.at(axis) ? 1 : 0;
     images.min[axis] = -images.max[axis];
   }
-  const std::shared_ptr<const Shape> shape = body.shape;
   return {level,
           [=, size = domain.size(), bounds = shape->bounds(), clip = interiorOf(domain)](const BoundingBox& box) {
             const Point reach{distance, distance, distance};
@@ -85,11 +84,11 @@ RefinedRegion regionAround(const lbm::Body& body, const detail::Domain& domain, 
           }};
 }
 
-/// The finest level that a body reaches into, if it also reaches into a coarser one.
-std::optional<int> levelCutting(const FlowSetup& setup, std::size_t body, const detail::Octrees& trees,
-                                const std::vector<std::vector<BlockId>>& blocks) {
+/// The finest level that a surface reaches into, if it also reaches into a coarser one.
+std::optional<int> levelCutting(const FlowSetup& setup, const std::shared_ptr<const Shape>& shape,
+                                const detail::Octrees& trees, const std::vector<std::vector<BlockId>>& blocks) {
   for (int level = trees.levels() - 1; level > 0; --level) {
-    const RefinedRegion around = regionAround(setup.problem.bodies[body], setup.domain, level);
+    const RefinedRegion around = regionAround(shape, setup.domain, level);
     const auto meets = [&](int coarser, bool split) {
       return std::ranges::any_of(blocks[coarser], [&](const BlockId& block) {
         return trees.isSplit(block) == split &&
@@ -105,26 +104,35 @@ std::optional<int> levelCutting(const FlowSetup& setup, std::size_t body, const 
   return std::nullopt;
 }
 
-bool mayCrossLevels(const BodyReference& body) { return body.entry["across_levels"].orElse(false, true).flag(); }
+bool keepsToOneLevel(const BodyReference& placed) { return !placed.entry["across_levels"].orElse(false, true).flag(); }
 
 }  // namespace
+
+bool zoneKeepsToOneLevel(const BodyReference& zone) {
+  return (zone.entry["permeability"].exists() || zone.entry["inertial_resistance"].exists()) && keepsToOneLevel(zone);
+}
 
 bool refineCutBodies(FlowSetup& setup, const detail::Octrees& trees, const Log& log) {
   std::vector<std::vector<BlockId>> blocks(trees.levels());
   for (int level = 0; level < trees.levels(); ++level) blocks[level] = trees.blocksOf(level);
-  std::vector<std::size_t> cut;
+  detail::Words cut;
+  const auto keepWhole = [&](const std::string& name, const std::shared_ptr<const Shape>& shape) {
+    const std::optional<int> level = levelCutting(setup, shape, trees, blocks);
+    if (!level) return;
+    setup.refine.regions.push_back(regionAround(shape, setup.domain, *level));
+    cut.push_back(name);
+  };
   for (std::size_t body = 0; body < setup.bodies.size(); ++body) {
-    if (mayCrossLevels(setup.bodies[body])) continue;
-    const std::optional<int> level = levelCutting(setup, body, trees, blocks);
-    if (!level) continue;
-    setup.refine.regions.push_back(regionAround(setup.problem.bodies[body], setup.domain, *level));
-    cut.push_back(body);
+    if (keepsToOneLevel(setup.bodies[body])) keepWhole(setup.bodies[body].name, setup.problem.bodies[body].shape);
+  }
+  for (std::size_t zone = 0; zone < setup.zones.size(); ++zone) {
+    if (setup.zones[zone].keepsToOneLevel) keepWhole(setup.zones[zone].name, setup.problem.zones[zone].shape);
   }
   if (cut.empty()) return false;
   setup.problem.refinement.regions = setup.refine.regions;
   log.info(fmt::format(
-      R"(note: the finer level is extended around {}{}, so that no border cuts a body without "across_levels")",
-      detail::inQuotes(setup.bodies[cut[0]].name), cut.size() > 1 ? fmt::format(" and {} more", cut.size() - 1) : ""));
+      R"(note: the finer level is extended around {}{}, so that no border cuts a surface without "across_levels")",
+      detail::inQuotes(cut[0]), cut.size() > 1 ? fmt::format(" and {} more", cut.size() - 1) : ""));
   return true;
 }
 
@@ -140,8 +148,12 @@ Levels readLevels(const detail::Setting& list, const detail::Domain& domain, con
     adaptiveLevel = std::max(adaptiveLevel, criterion.level);
   }
   for (std::size_t body = 0; body < bodies.solids.size() && refine.refines(); ++body) {
-    if (!mayCrossLevels(bodies.references[body]) && adaptiveLevel > 0)
-      refine.regions.push_back(regionAround(bodies.solids[body], domain, adaptiveLevel));
+    if (keepsToOneLevel(bodies.references[body]) && adaptiveLevel > 0)
+      refine.regions.push_back(regionAround(bodies.solids[body].shape, domain, adaptiveLevel));
+  }
+  for (const BodyReference& zone : zones) {
+    if (adaptiveLevel > 0 && zoneKeepsToOneLevel(zone))
+      refine.regions.push_back(regionAround(spaceOf(zone, domain), domain, adaptiveLevel));
   }
   refinement.regions = refine.regions;
   return {refine, refinement, resolvingLevel(refine, domain, bodies)};

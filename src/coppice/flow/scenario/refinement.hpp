@@ -18,7 +18,11 @@ struct Levels {
 Levels readLevels(const detail::Setting& list, const detail::Domain& domain, const Bodies& bodies,
                   const std::vector<BodyReference>& zones, const std::vector<lbm::Scalar>& carried);
 
-/// Adds a region around each body that a border between the levels of `trees` cuts, and says whether there was any.
+/// Whether a level interface must not cut a placed zone's surface. The velocity jumps at that of a porous one.
+bool zoneKeepsToOneLevel(const BodyReference& zone);
+
+/// Adds a region around each body or porous zone that a border between the levels of `trees` cuts, and says whether
+/// there was any.
 bool refineCutBodies(FlowSetup& setup, const detail::Octrees& trees, const Log& log);
 
 }  // namespace coppice::flow

@@ -5,6 +5,7 @@
 #include <functional>
 #include "coppice/field/detail/chunks.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/scenario/refinement.hpp"
 #include "coppice/flow/scenario/scalars.hpp"
 #include "coppice/flow/scenario/shapes.hpp"
 #include "coppice/flow/scenario/values.hpp"
@@ -81,7 +82,8 @@ ZoneReference referenceOf(const BodyReference& placed, const Shape& shape, const
   ZoneReference zone{.name = placed.name,
                      .bounds = bounds,
                      .volume = volume.fluid,
-                     .points = pointsInZone(&shape, bounds, site.domain)};
+                     .points = pointsInZone(&shape, bounds, site.domain),
+                     .keepsToOneLevel = site.finestLevel > 0 && zoneKeepsToOneLevel(placed)};
   const Point size = bounds.max - bounds.min;
   const BoundingBox fluid = boundsOfFluid(site);
   const Point room = fluid.max - fluid.min;
@@ -162,7 +164,7 @@ Formula<Point> readDrive(const BodyReference& placed, const ZoneReference& zone,
 std::vector<BodyReference> placeZones(const Setting& list, const detail::Domain& domain,
                                       const std::array<lbm::Face, 6>& faces, const Log& log) {
   shapeEntries(list, {"disk", "permeability", "inertial_resistance", "acceleration", "force", "thrust", "pressure_rise",
-                      "direction", "source"});
+                      "direction", "source", "across_levels"});
   return placeShapes(list, {domain, {}}, faces, log);
 }
 
@@ -171,6 +173,7 @@ Zones readZones(const std::vector<BodyReference>& placed, const Formula<Point>& 
   Zones zones;
   for (const BodyReference& place : placed) {
     const Setting& entry = place.entry;
+    if (entry["across_levels"].exists()) entry["across_levels"].flag();
     const std::shared_ptr<const Shape> shape = spaceOf(place, domain);
     const ZoneVolume volume = volumeOf(*shape, site);
     if (volume.fluid == 0)

@@ -89,10 +89,23 @@ struct Interpolate {
 
   COPPICE_KERNEL void operator()(const TargetBox& box, const Vector3<int>& cell) const {
     const Vector3<int> quarters = box.firstQuarters + cell * quartersPerCell;
-    Sample sample = sampleIn(box, cubeAt(box, quarters, Direction()), true);
-    if (sample.values[Passed::isFluid] < 8) sample = besideSolids(box, quarters);
     const CellAddress address{box.slot, box.first + cell};
+    const Cube cube = cubeAt(box, quarters, Direction());
+    const T curving = access.collision.inputs.reach(address) ? curvingAt(box, cube, address) : T(1);
+    Sample sample = sampleIn(box, cube, true, curving);
+    if (sample.values[Passed::isFluid] < 8) sample = besideSolids(box, quarters, curving);
     if (const auto place = access.find(address); place.isFluid) access.store(place, stateOf(box, sample, address));
+  }
+
+  /// The share of the second derivatives that counts. A drag K makes shear layers √(ν / K) cells thick. Under a cell,
+  /// the strain rate tells nothing of the velocity between the cells, and the drag would amplify the error.
+  COPPICE_RARE_KERNEL T curvingAt(const TargetBox& box, const Cube& cube, const CellAddress& address) const {
+    const T* const first = cornerOf(box, cube, 0);
+    const auto at = [&](int k) { return first[std::int64_t{k} * box.source.fStride]; };
+    const Vector3<T> rates =
+        access.collision.inputs.at(address).ratesAt({at(Passed::ux), at(Passed::uy), at(Passed::uz)});
+    const T thinness = std::max(std::max(rates.x, rates.y), rates.z) / access.collision.viscosity.typical;
+    return 1 / fma(thinness, thinness, T(1));
   }
 
   /// The cube around a point, moved by `shift`, and kept within the source. An axis with one cell has it twice.
@@ -143,10 +156,10 @@ struct Interpolate {
   }
 
   /// With `quadratic`, the first value counts the fluid corners. Otherwise it is their weight.
-  COPPICE_KERNEL Sample sampleIn(const TargetBox& box, const Cube& cube, bool quadratic) const {
+  COPPICE_KERNEL Sample sampleIn(const TargetBox& box, const Cube& cube, bool quadratic, T curving) const {
     const Vector3<T>& at = cube.offset;
     // A quarter of half the parabolas that vanish at the corners: four corners share each difference.
-    const T scale = quadratic ? T(0.125) : T(0);
+    const T scale = quadratic ? T(0.125) * curving : T(0);
     const Vector3<T> bulge{scale * fma(at.x, at.x, T(-0.25)), scale * fma(at.y, at.y, T(-0.25)),
                            scale * fma(at.z, at.z, T(-0.25))};
     Sample sample{cube};
@@ -175,7 +188,7 @@ struct Interpolate {
 
   /// Extrapolates by up to 3/4 of a cell from the nearest cube that is all fluid. A narrower gap gets the mean of its
   /// cells.
-  COPPICE_KERNEL Sample besideSolids(const TargetBox& box, const Vector3<int>& quarters) const {
+  COPPICE_KERNEL Sample besideSolids(const TargetBox& box, const Vector3<int>& quarters, T curving) const {
     Cube chosen = cubeAt(box, quarters, Direction());
     constexpr T none = 9;
     T nearest = none;
@@ -192,7 +205,7 @@ struct Interpolate {
       chosen = cube;
     }
     if (nearest == none) chosen.offset = Vector3<T>();
-    Sample sample = sampleIn(box, chosen, nearest < none);
+    Sample sample = sampleIn(box, chosen, nearest < none, curving);
     Values& values = sample.values;
     const T share = nearest < none || values[0] == 0 ? T(1) : 1 / values[0];
     COPPICE_UNROLL
