@@ -23,7 +23,7 @@ double shearPerSpeed(const FlowSetup& setup) {
 
 }  // namespace
 
-double typicalViscosity(const FlowSetup& setup, double duration) {
+double typicalShearRate(const FlowSetup& setup, double duration) {
   const lbm::Rheology& rheology = setup.problem.rheology.value();
   const double perSpeed = shearPerSpeed(setup);
   const double initial = sampleAtStart(speed(setup.problem.initialVelocity), setup.domain).most;
@@ -38,8 +38,11 @@ double typicalViscosity(const FlowSetup& setup, double duration) {
     newtonian.problem.viscosity = rheology.viscosityAt(rate);
     (perSpeed * std::max(prescribed, estimateDrive(newtonian, duration).speed) > rate ? low : high) = rate;
   }
-  if (low > slowest) return rheology.viscosityAt(low);
-  // Nothing drives it, or not beyond its yield stress.
+  return low > slowest ? low : 0;
+}
+
+double typicalViscosity(const lbm::Rheology& rheology, double shearRate) {
+  if (shearRate > 0) return rheology.viscosityAt(shearRate);
   return rheology.viscosityAt(rheology.yieldStress > 0 ? rheology.shearRateAt(2 * rheology.yieldStress) : 1);
 }
 

@@ -4,7 +4,9 @@
 
 namespace coppice::flow {
 
-/// That of a fluid with a rheology, at the shear rate which its drive brings about on walls or in pores.
-double typicalViscosity(const FlowSetup& setup, double duration);
+/// That which the drive of a fluid with a rheology brings about on walls or in pores. It is 0 if nothing drives the
+/// fluid beyond its yield stress.
+double typicalShearRate(const FlowSetup& setup, double duration);
+double typicalViscosity(const lbm::Rheology& rheology, double shearRate);
 
 }  // namespace coppice::flow

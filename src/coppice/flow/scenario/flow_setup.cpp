@@ -79,9 +79,20 @@ lbm::FlowProblem withParts(lbm::FlowProblem problem, const Bodies& bodies, const
 
 /// The viscosity that estimates, porous zones and wall laws take for a fluid with a rheology.
 double chooseViscosity(const Setting& key, const FlowSetup& setup, double duration) {
-  if (setup.problem.rheology) return key.orElse(typicalViscosity(setup, duration)).positive();
-  if (key.exists()) key.refuse(R"(has no effect without "fluid.rheology")");
-  return setup.problem.viscosity;
+  const std::optional<lbm::Rheology>& rheology = setup.problem.rheology;
+  if (!rheology && key.exists()) key.refuse(R"(has no effect without "fluid.rheology")");
+  if (!rheology) return setup.problem.viscosity;
+  if (key.exists()) return key.positive();
+  const double shearRate = typicalShearRate(setup, duration);
+  const bool hasDarcyTerm = std::ranges::any_of(
+      setup.problem.zones, [](const lbm::Zone& zone) { return zone.inversePermeability != Point{}; });
+  const bool isPressedThrough = shearRate > 0 && std::isfinite(leastPermeability(setup));
+  if (rheology->yieldStress > 0 && hasDarcyTerm && !isPressedThrough) {
+    key.refuse(
+        "is needed: a zone's permeability knows no yield stress, and the drive does not press all of the flow through "
+        "it. Give the viscosity that the fluid has in the zone, or make the zone a body if it holds the fluid back");
+  }
+  return key.orElse(typicalViscosity(*rheology, shearRate)).positive();
 }
 
 /// With what only the whole can tell.
