@@ -83,7 +83,7 @@ TEST_F(RefinedFlow, JudgesBodiesOnTheirOwnLevel) {
 TEST_F(RefinedFlow, RefusesBadInput) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"refine.skin.level=0", R"("refine.skin.level" must be a whole number from 1 to 12)"},
-      {"refine.skin.near=pots", R"(names no body; did you mean "post"?)"},
+      {"refine.skin.near=pots", R"(names no body or zone; did you mean "post"?)"},
       {"refine=[{level=1, near='post'}]", R"(distance" is missing)"},
       {"refine=[{level=1, box={min=[5, 0], max=[6, 1]}}]", "lies outside the domain"},
       {"refine=[{level=1, box={min=[1, 1], max=[2, 1]}}]", "must exceed the box's min"},

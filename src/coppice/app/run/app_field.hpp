@@ -30,7 +30,7 @@ struct AppField {
 /// The field's name, with each component's number if there are several.
 inline std::vector<std::string> componentNames(const std::string& field, int components) {
   std::vector<std::string> names(components, field);
-  for (int f = 0; f < components && components > 1; ++f) names[f] += "_" + std::to_string(f);
+  for (int f = 0; f < components && components > 1; ++f) names[f].append("_").append(std::to_string(f));
   return names;
 }
 

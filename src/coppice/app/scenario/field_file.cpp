@@ -17,6 +17,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool isReadable(const std::string& extension) {
+  return std::ranges::count(Words{".npy", ".vti", ".pvti", ".vtm", ".pvd", ".h5"}, extension) > 0;
+}
+
 /// The number that ends a name such as "checkpoint_000000500.h5".
 std::int64_t stepInName(const fs::path& file) {
   const std::string stem = file.stem();
@@ -94,14 +98,16 @@ FieldFile::FieldFile(fs::path path) : path_(std::move(path)), states_{path_} {
     states_ = latestStatesIn(path_, path_ / "fields.pvd");
   } else if (kind == ".pvd") {
     states_ = latestStatesIn(fs::absolute(path_).parent_path(), path_);
-  } else if (!isFieldFileName(path_)) {
+  } else if (!isReadable(kind)) {
     throw InputError(
         fmt::format("{} is no .npy, .vti, .pvti, .vtm or .pvd file, checkpoint or results folder", path_.string()));
   }
 }
 
 bool FieldFile::isFieldFileName(const fs::path& path) {
-  return std::ranges::count(Words{".npy", ".vti", ".pvti", ".vtm", ".pvd", ".h5"}, extensionOf(path)) > 0;
+  // The others are refused as files, and not as expressions.
+  const std::string kind = extensionOf(path);
+  return isReadable(kind) || std::ranges::count(Words{".npz", ".vtk", ".vtu", ".mat", ".csv"}, kind) > 0;
 }
 
 Words FieldFile::names() const {

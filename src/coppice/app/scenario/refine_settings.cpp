@@ -54,7 +54,7 @@ RefinedRegion readNear(const Setting& entry, int level, const RefineOffer& offer
               return isNear(box, distance);
             }};
   }
-  entry["near"].refuse(fmt::format("= {} names no body{}", inQuotes(name),
+  entry["near"].refuse(fmt::format("= {} names no body or zone{}", inQuotes(name),
                                    names.empty() ? ", and the scenario has none" : suggestion(name, names)));
 }
 

@@ -33,7 +33,7 @@ void requireCover(const StoredField& field, const Setting::Space& space) {
         (own.min[axis] < domain.min[axis] + slack && own.max[axis] > domain.max[axis] - slack))
       continue;
     throw InputError(fmt::format(
-        R"({} spans {} m, and the domain {}. Its "min" and "max" place it elsewhere, and extend = true continues it beyond its edges)",
+        R"({} spans {} m, and the domain {}. As the table {{ file = "…", extend = true }} it goes on beyond its edges, and with "min" and "max" it lies elsewhere)",
         field.files.front().string(), toText(own), toText(domain)));
   }
 }

@@ -58,7 +58,7 @@ std::string changeText(double errorLeft) {
 }
 
 std::string SteadyWatch::whatIsLeft() const {
-  if (isGrowing()) return "the flow's changes are growing, as those of an instability do";
+  if (isGrowing()) return "the flow's changes are growing, as they do in a slow start or an instability";
   const double left = errorLeft();
   if (!(left < flowCase_->steady.value().tolerance)) return "the flow " + changeText(left);
   const double incubation = incubationTime(*flowCase_, column(meanVelocityColumn + 3).back());

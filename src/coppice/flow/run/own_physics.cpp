@@ -9,6 +9,7 @@
 #include "coppice/core/error.hpp"
 #include "coppice/flow/results/field_output.hpp"
 #include "coppice/flow/results/history.hpp"
+#include "coppice/flow/scenario/start.hpp"
 #include "coppice/lbm/planning/corner.hpp"
 
 namespace coppice::flow {
@@ -107,6 +108,7 @@ void OwnPhysics::limitTimeStep(double longest) {
 const detail::AppField& OwnPhysics::addField(const std::string& name, ElementType type, const FieldOptions& options) {
   requireNotStarted();
   needs_.fields.push_back({name, type, options});
+  takeStartOfOwnField(*invocation_, name);
   return fields_.add(name, type, options, flow_->forest(), invocation_->resources.device, invocation_->scenario,
                      scheduled_->domain, namesOfFlow(*scheduled_));
 }

@@ -86,8 +86,9 @@ std::array<lbm::Face, 6> settleFaces(const Setting& boundary, const FlowSetup& s
     FaceType& type = faces.at(face).type;
     if (type != FaceType::velocity) continue;
     // Samples can miss a narrow jet, so they decide only where it would have no way out.
-    const Setting normal = boundary[detail::faceKeys.at(face)]["velocity"].items().at(face / 2);
-    if ((!open && crossed.empty()) || normal.formula().isZero()) type = FaceType::wall;
+    const Setting velocity = boundary[detail::faceKeys.at(face)]["velocity"];
+    const bool isTangential = velocity.isList() && velocity.items().at(face / 2).formula().isZero();
+    if ((!open && crossed.empty()) || isTangential) type = FaceType::wall;
   }
   return faces;
 }

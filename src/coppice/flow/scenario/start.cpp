@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 #include "coppice/app/platform/restart.hpp"
+#include "coppice/core/detail/lower_case.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -21,27 +22,39 @@ std::vector<std::pair<std::string, Words>> initialKeysOf(const Setting& scenario
   return keys;
 }
 
+/// A restart need not find the other run, and takes what its own took.
+Words storedNames(const detail::Invocation& invocation) {
+  return invocation.restart ? Words() : invocation.scenario["fluid"]["start_from"].storedFieldNames();
+}
+
+void takeField(const detail::Invocation& invocation, const Words& stored, const std::string& name, const Words& path) {
+  Setting key = invocation.scenario;
+  const Value* earlier = invocation.restart ? &invocation.restart->scenario() : nullptr;
+  for (const std::string& part : path) {
+    key = key[part];
+    if (earlier != nullptr) earlier = earlier->find(part);
+  }
+  const bool isTaken = earlier != nullptr ? earlier->find("run") != nullptr : std::ranges::count(stored, name) > 0;
+  if (isTaken) key.orElse(Value::table({{"run", invocation.scenario["fluid"]["start_from"].value()}}));
+}
+
 }  // namespace
 
 void takeStartFromRun(const detail::Invocation& invocation) {
   const Setting source = invocation.scenario["fluid"]["start_from"];
   if (!source.exists()) return;
-  // A restart need not find the other run, and takes what its own took.
-  const Words stored = invocation.restart ? Words() : source.storedFieldNames();
+  const Words stored = storedNames(invocation);
+  if (detail::extensionOf(source.resolvedPath()) == ".npy")
+    source.refuse(R"(needs a run; give an array to the key of its field, such as "fluid.velocity")");
   if (!invocation.restart && std::ranges::count(stored, "velocity") == 0 &&
       !invocation.scenario["fluid"]["velocity"].exists())
     source.refuse(R"(holds no "velocity"; name it in that run's "output.fields", or have that write a checkpoint)");
-  source.resolvedPath();
-  for (const auto& [name, path] : initialKeysOf(invocation.scenario)) {
-    Setting key = invocation.scenario;
-    const Value* earlier = invocation.restart ? &invocation.restart->scenario() : nullptr;
-    for (const std::string& part : path) {
-      key = key[part];
-      if (earlier != nullptr) earlier = earlier->find(part);
-    }
-    const bool isTaken = earlier != nullptr ? earlier->find("run") != nullptr : std::ranges::count(stored, name) > 0;
-    if (isTaken) key.orElse(Value::table({{"run", source.value()}}));
-  }
+  for (const auto& [name, path] : initialKeysOf(invocation.scenario)) takeField(invocation, stored, name, path);
+}
+
+void takeStartOfOwnField(const detail::Invocation& invocation, const std::string& name) {
+  if (invocation.scenario["fluid"]["start_from"].exists())
+    takeField(invocation, storedNames(invocation), name, {"initial", name});
 }
 
 FlowSetup withStartOfCheckpoint(FlowSetup setup, const detail::Invocation& invocation) {

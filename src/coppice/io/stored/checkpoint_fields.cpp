@@ -64,10 +64,12 @@ std::map<std::string, Recipe> recipesOf(const CheckpointReader& reader) {
   const bool isFlow = reader.values("run.fluid").has_value();
   std::map<std::string, Recipe> recipes;
   for (const std::string& name : reader.fields()) {
-    if (!isFlow) {
-      recipes[name] = {name, 0, [](std::span<const double> row, int, const Cell&, std::span<double> values) {
-                         std::ranges::copy(row, values.begin());
-                       }};
+    constexpr std::string_view ofApp = "own_";
+    if (!isFlow || name.starts_with(ofApp)) {
+      recipes[name.substr(isFlow ? ofApp.size() : 0)] = {
+          name, 0, [](std::span<const double> row, int, const Cell&, std::span<double> values) {
+            std::ranges::copy(row, values.begin());
+          }};
     } else if (name == "moments" || name == "populations") {
       recipes.merge(flowRecipes(reader, name));
     } else if (name == "heat" || name.starts_with("scalar.")) {
@@ -121,7 +123,8 @@ StoredField fieldOf(const CheckpointReader& reader, const std::string& name) {
   const Recipe& recipe = recipes.at(name);
   const std::vector<double> grid = numbersOf(reader, "run.grid", 4);
   const std::vector<double> bodyCells = reader.values("body_cells").value_or(std::vector<double>());
-  const bool hasSolids = recipes.contains("velocity") && std::accumulate(bodyCells.begin(), bodyCells.end(), 0.0) > 0;
+  // A field that is taken as it is has values in solids too.
+  const bool hasSolids = recipe.components > 0 && std::accumulate(bodyCells.begin(), bodyCells.end(), 0.0) > 0;
   const std::vector<FieldPiece> solids =
       hasSolids ? solidsOfFlow(reader, recipes.at("velocity").source) : std::vector<FieldPiece>();
   StoredField field{.origin = {grid[0], grid[1], grid[2]},
