@@ -139,6 +139,13 @@ TEST_F(Rheologies, TheFluidsViscosityIsThePlasticOneOrIsSaidToBeUnused) {
   EXPECT_THAT(unused.output, HasSubstr(R"("fluid.viscosity" is not used)"));
 }
 
+TEST_F(Rheologies, DarcysTermDoesNotDropAYieldStressUnasked) {
+  const std::string slit = slitOf(R"(model = "bingham", yield_stress = 0.3, plastic_viscosity = 1)", 1, 1, 1);
+  const std::string lining = "zone=[{box={min=[-9,0.5],max=[9,9]},permeability=1e-2}]";
+  expectRefusal(run(slit, set({lining})), {"method.reference_viscosity", "yield stress"});
+  EXPECT_EQ(run(slit, set({lining, "method.reference_viscosity=2", "run={steps=2}"})).status, 0);
+}
+
 TEST_F(Rheologies, BadInputNamesItsKey) {
   for (const auto& [rheology, key] : std::initializer_list<std::pair<const char*, const char*>>{
            {R"(model = "bingam", yield_stress = 1)", "model"},

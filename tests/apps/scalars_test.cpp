@@ -104,6 +104,20 @@ time = 4
   EXPECT_NEAR(salted.number("/scalars/salt/wall_flow/x_max"), heated.number("/nusselt/x_max") * 0.03 * 2, 1e-9);
 }
 
+TEST_F(Scalars, AStratifiedRoomStaysAtRest) {
+  const AppRun room = runToEnd(R"toml(
+    domain = { max = [3, 3], cells = [12, 12] }
+    fluid = { viscosity = 1.5e-5 }
+    temperature = { diffusivity = 2e-5, initial = "290 + 2 * y", expansion = 0.0034, gravity = [0, -9.81] }
+    probe = [{ name = "diagonal", from = [0.125, 0.125], to = [2.875, 2.875], count = 12 }]
+    run = { steps = 40000 }
+    output = { fields = [] })toml");
+  // Against 0.8 m/s in a free fall through the room.
+  for (const char* component : {"ux", "uy"}) {
+    EXPECT_THAT(room.columns("probe_diagonal.csv").at(component), ::testing::Each(::testing::DoubleNear(0, 2e-3)));
+  }
+}
+
 TEST_F(Scalars, AHeatedPlateSharesItsPowerBetweenFloorAndFluid) {
   const AppRun run = runToEnd(plate);
   // T = 300 + a y − q y² / 2k in the plate, and linear in the water, whose conductivity is 400.

@@ -63,6 +63,19 @@ TEST_F(StoredFields, AnArrayGoesByYXAndComponent) {
   }
 }
 
+TEST_F(StoredFields, AnArrayGivesAnInletItsProfile) {
+  writeVelocities(16, 24);
+  const auto uxWith = [&](const std::string& velocity) {
+    return runToEnd(emptyBox, set({R"(boundary.x_max={type="pressure"})", "method.time_step=0.001", "run.steps=50",
+                                   "run.ramp=0", R"(boundary.x_min={type="velocity",velocity=)" + velocity + "}"}))
+        .columns("probe_line.csv")
+        .at("ux");
+  };
+  const std::vector<double> expected = uxWith(R"(["x+2*y","3*y"])");
+  EXPECT_GT(std::ranges::max(expected), 0.1);
+  EXPECT_THAT(uxWith(R"("u.npy")"), ::testing::Pointwise(::testing::DoubleNear(0.01), expected));
+}
+
 TEST_F(StoredFields, BadArraysNameTheirKey) {
   writeVelocities(24, 16);
   expectRefusal(run(emptyBox, set({R"(fluid.velocity={file="u.npy"})"}), 2),
@@ -73,6 +86,9 @@ TEST_F(StoredFields, BadArraysNameTheirKey) {
                 {"fluid.velocity", "extend"});
   expectRefusal(run(emptyBox, set({R"(fluid.velocity={fil="u.npy"})"})), {"fluid.velocity.fil"});
   expectRefusal(run(emptyBox, set({R"(fluid.start_from="nowhere")"})), {"fluid.start_from", "does not exist"});
+  expectRefusal(run(emptyBox, set({R"(fluid.start_from="u.npy")"})), {"fluid.start_from", "fluid.velocity"});
+  scratch.write("u.csv", "1,2\n");
+  expectRefusal(run(emptyBox, set({R"(fluid.velocity="u.csv")"})), {"fluid.velocity", ".npy"});
   writeVelocities(16, 24, NAN);
   expectRefusal(run(emptyBox, set({R"(fluid.velocity={file="u.npy"})"})), {"fluid.velocity", "finite"});
 }

@@ -47,6 +47,27 @@ TEST_F(Zones, APlugLosesDarcysAndForchheimersPressure) {
   }
 }
 
+TEST_F(Zones, ATightBlockOnARefinedGridIsAsGoodAsSolid) {
+  const char* const duct = R"toml(
+    domain = { max = [3, 1], cells = [48, 16], block = [8, 8] }
+    fluid = { viscosity = 0.05 }
+    boundary = { x_min = { type = "velocity", velocity = ["4 * y * (1 - y)", 0] }, x_max = { type = "pressure" } }
+    refine = [{ level = 1, box = { min = [1.2, 0], max = [2, 1] } }]
+    probe = [{ name = "gap", points = [[1.25, 0.75], [1.1, 0.2]] }]
+    run = { time = 8 }
+    output = { fields = [] })toml";
+  const std::string block = "box={min=[1,-1],max=[1.5,0.5]}";
+  const double solid = runToEnd(duct, set({"body=[{" + block + "}]"})).columns("probe_gap.csv").at("ux")[0];
+  for (const bool crosses : {false, true}) {
+    const AppRun run =
+        runToEnd(duct, set({fmt::format("zone=[{{{},permeability=1e-12,across_levels={}}}]", block, crosses)}));
+    const std::vector<double> ux = run.columns("probe_gap.csv").at("ux");
+    EXPECT_NEAR(ux[0] / solid, 1, 0.05) << crosses;
+    EXPECT_NEAR(ux[1], 0, 1e-3) << crosses;
+    EXPECT_EQ(run.output.find("finer level is extended") == std::string::npos, crosses);
+  }
+}
+
 TEST_F(Zones, AFanDrivesWhatAPlugLetsThrough) {
   const AppRun run =
       runToEnd(plugInStream, set({R"(boundary.x_min={type="pressure"})",

@@ -160,6 +160,19 @@ TEST_P(OwnPhysics, ARestartOnOtherRanksGivesTheSameBits) {
   EXPECT_EQ(rest.columns("probe_point.csv").at("dye").back(), whole.columns("probe_point.csv").at("dye").back());
 }
 
+TEST_P(OwnPhysics, AnotherRunStartsTheAppsFields) {
+  const std::string tinted = ownBox + "[app]\nphysics = \"dye\"\namount = 0\n";
+  for (const std::string output : {"output.fields=[velocity,dye]", "output={fields=[],checkpoint=true}"}) {
+    const std::filesystem::path folder = scratch.path() / std::to_string(output.size());
+    Arguments first = set({collision(), output, "run={steps=0}", "initial.dye=\"x + 2 * y\""});
+    first.insert(first.end(), {"--output", folder});
+    runToEnd(tinted, first);
+    const AppRun run = runToEnd(
+        tinted, set({collision(), "run={steps=0}", "domain.cells=[20,20]", "fluid.start_from=" + folder.string()}));
+    EXPECT_NEAR(lastInMiddle(run, "dye"), 1.5, 1e-5) << output;
+  }
+}
+
 TEST_P(OwnPhysics, BlocksDoNotShowBesideABody) {
   expectSameInAnyBlocks(dyedWake, set({collision(), "domain.block=[48, 32]"}), {"[8, 8]", "[20, 7]"});
 }
