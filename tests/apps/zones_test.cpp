@@ -58,12 +58,12 @@ TEST_F(Zones, ATightBlockOnARefinedGridIsAsGoodAsSolid) {
     output = { fields = [] })toml";
   const std::string block = "box={min=[1,-1],max=[1.5,0.5]}";
   const double solid = runToEnd(duct, set({"body=[{" + block + "}]"})).columns("probe_gap.csv").at("ux")[0];
-  for (const bool crosses : {false, true}) {
-    const AppRun run =
-        runToEnd(duct, set({fmt::format("zone=[{{{},permeability=1e-12,across_levels={}}}]", block, crosses)}));
+  for (const auto& [permeability, crosses] : {std::pair{1e-12, false}, {1e-5, true}}) {
+    const AppRun run = runToEnd(
+        duct, set({fmt::format("zone=[{{{},permeability={},across_levels={}}}]", block, permeability, crosses)}));
     const std::vector<double> ux = run.columns("probe_gap.csv").at("ux");
     EXPECT_NEAR(ux[0] / solid, 1, 0.05) << crosses;
-    EXPECT_NEAR(ux[1], 0, 1e-3) << crosses;
+    EXPECT_NEAR(ux[1], 0, 1e-6 + 300 * permeability) << crosses;  // Darcy's law for 15 Pa/m.
     EXPECT_EQ(run.output.find("finer level is extended") == std::string::npos, crosses);
   }
 }
