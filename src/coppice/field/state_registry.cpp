@@ -5,22 +5,18 @@
 #include <bit>
 #include <cstdint>
 
+#include "coppice/core/detail/mix_bits.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/field/detail/chunks.hpp"
 
 namespace coppice {
 namespace {
 
-/// The finaliser of SplitMix64 (Steele, Lea and Flood 2014): a bijection that spreads every bit.
-constexpr std::uint64_t mix(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
+using detail::mixBits;
 
 std::uint64_t seedOf(const std::string& name) {
   std::uint64_t seed = name.size();
-  for (const char letter : name) seed = mix(seed + static_cast<unsigned char>(letter));
+  for (const char letter : name) seed = mixBits(seed + static_cast<unsigned char>(letter));
   return seed;
 }
 
@@ -30,9 +26,9 @@ struct Digest {
   std::uint64_t low = 0;
 
   void add(std::uint64_t place, double value) {
-    const std::uint64_t hash = mix(mix(place) + std::bit_cast<std::uint64_t>(value + 0.0));  // -0 counts as 0.
+    const std::uint64_t hash = mixBits(mixBits(place) + std::bit_cast<std::uint64_t>(value + 0.0));  // -0 counts as 0.
     high += hash;
-    low += mix(hash ^ place);
+    low += mixBits(hash ^ place);
   }
   friend Digest operator+(const Digest& a, const Digest& b) { return {a.high + b.high, a.low + b.low}; }
 };
@@ -45,7 +41,7 @@ Digest digestOf(const Forest& forest, const CellData& data) {
   for (const int block : forest.localBlocks()) {
     const BlockId id = forest.localId(block);
     const CellInterval domain = CellInterval::ofSize(forest.cells(id.level));
-    const std::uint64_t seed = mix(seedOf(data.name) + id.level);
+    const std::uint64_t seed = mixBits(seedOf(data.name) + id.level);
     for (const CellInterval& chunk : detail::chunksOf(forest.interval(id).intersection(data.region.value_or(domain)))) {
       values.resize(chunk.cellCount() * data.components);
       data.read(block, chunk, std::as_writable_bytes(std::span(values)));
@@ -68,7 +64,7 @@ Digest digestOf(const Forest& forest, const detail::ListedData& data) {
   Digest digest;
   const std::vector<double> values = data.read();
   const CellInterval domain = CellInterval::ofSize(forest.cells(data.level));
-  const std::uint64_t seed = mix(seedOf(data.name) + data.level);
+  const std::uint64_t seed = mixBits(seedOf(data.name) + data.level);
   auto value = values.begin();
   for (const Cell& cell : data.ownCells()) {
     for (int k = 0; k < data.components; ++k, ++value) {

@@ -67,8 +67,14 @@ TriangleMesh selectGroups(const TriangleMesh& mesh, std::span<const std::string>
     if (excludes(pattern)) setMatching(mesh, std::string_view(pattern).substr(1), false, kept);
   }
   TriangleMesh selection{.vertices = mesh.vertices};
+  std::vector<std::size_t> keptBefore{0};
   for (std::size_t i = 0; i < kept.size(); ++i) {
     if (kept[i]) selection.triangles.push_back(mesh.triangles[i]);
+    keptBefore.push_back(selection.triangles.size());
+  }
+  for (const auto& [name, begin, end] : mesh.groups) {
+    if (keptBefore.at(begin) < keptBefore.at(end))
+      selection.groups.push_back({name, keptBefore[begin], keptBefore[end]});
   }
   if (selection.triangles.empty()) throw InputError("the patterns leave no triangle; " + namesOf(mesh));
   return selection;

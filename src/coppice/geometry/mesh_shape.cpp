@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -35,11 +36,19 @@ TriangleMesh checkedAndPlaced(TriangleMesh mesh, const Placement& placement) {
   return mesh;
 }
 
+std::shared_ptr<const MeshParts> partsOf(const TriangleMesh& mesh) {
+  const auto isOther = [&](const MeshGroup& group) { return group.name != mesh.groups.front().name; };
+  return std::ranges::any_of(mesh.groups, isOther) ? std::make_shared<MeshParts>(mesh) : nullptr;
+}
+
 }  // namespace
 
 struct MeshShape::Parts {
   Parts(TriangleMesh mesh, const OpenParts& rule)
-      : bounds(mesh.bounds()), settled(detail::settleOpenParts(std::move(mesh), rule)), voxelizer(surface) {
+      : bounds(mesh.bounds()),
+        groupParts(partsOf(mesh)),
+        settled(detail::settleOpenParts(std::move(mesh), rule)),
+        voxelizer(surface) {
     const std::optional<int> up = surface.upAxis();
     if (!up) return;
     bounds = detail::joined(bounds, surface.topology().mesh.bounds());
@@ -47,6 +56,7 @@ struct MeshShape::Parts {
   }
 
   BoundingBox bounds;
+  std::shared_ptr<const MeshParts> groupParts;
   detail::SettledMesh settled;
   const detail::Surface& surface = settled.surface;
   detail::MeshVoxelizer voxelizer;
@@ -76,6 +86,8 @@ std::string MeshShape::defects() const {
   if (kinds.size() < 2) return kinds.empty() ? "" : kinds[0];
   return fmt::format("{} and {}", fmt::join(kinds.begin(), kinds.end() - 1, ", "), kinds.back());
 }
+
+std::shared_ptr<const MeshParts> MeshShape::groupParts() const { return parts_->groupParts; }
 
 BoundingBox MeshShape::bounds() const { return parts_->bounds; }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "coppice/geometry/mesh_parts.hpp"
 #include "coppice/geometry/nearness.hpp"
 #include "coppice/geometry/placement.hpp"
 #include "coppice/geometry/shape.hpp"
@@ -48,6 +49,9 @@ class MeshShape final : public Shape, public SurfaceLocator {
   bool hasSheets() const;
   /// Of a `vessel`: its open ends and flat caps. The largest come first, and equal ones go by x, then y, then z.
   const std::vector<VesselEnd>& vesselEnds() const;
+
+  /// Null unless its groups have two names or more.
+  std::shared_ptr<const MeshParts> groupParts() const;
 
   BoundingBox bounds() const override;
   void voxelize(const Grid& grid, const CellInterval& cells, std::uint16_t label,

@@ -12,6 +12,11 @@ struct Placement {
   Point translation;
 
   Point apply(const Point& point) const;
+  Placement followedBy(const Placement& next) const;
+  Placement inverse() const;
+
+  /// A rotation about a line through `center`, along x, y or z.
+  static Placement turn(const Point& center, int axis, double degrees);
 };
 
 }  // namespace coppice

@@ -11,6 +11,7 @@
 
 #include <bit>
 #include <cstdint>
+#include "coppice/core/detail/mix_bits.hpp"
 #include "coppice/core/error.hpp"
 
 namespace coppice::detail {
@@ -31,15 +32,12 @@ void defineLanguage(mu::Parser& parser, const Tables& tables = {}) {
   }
 }
 
-/// SplitMix64's finaliser, over the bits of the seed and the position. Uniform in [-1, 1).
+/// A hash of the seed and the position. Uniform in [-1, 1).
 double noiseAt(const Point& position, double seed) {
   std::uint64_t hash = 0;
   for (const double part : {seed, position.x, position.y, position.z}) {
     // Adding zero turns -0 into 0.
-    hash = (hash ^ std::bit_cast<std::uint64_t>(part + 0.0)) + 0x9e3779b97f4a7c15;
-    hash = (hash ^ (hash >> 30)) * 0xbf58476d1ce4e5b9;
-    hash = (hash ^ (hash >> 27)) * 0x94d049bb133111eb;
-    hash ^= hash >> 31;
+    hash = mixBits((hash ^ std::bit_cast<std::uint64_t>(part + 0.0)) + 0x9e3779b97f4a7c15);
   }
   return static_cast<double>(hash >> 11) * 0x1p-52 - 1;
 }
