@@ -58,7 +58,8 @@ TEST_F(EngineStudy, EachBodyFollowsItsOwnLawOfTheWall) {
       const double friction = std::sqrt(sample.shearStress.x);
       const double speed = 0.05 / friction;
       const double distance = sample.body == 0 ? lbm::spaldingsLaw(speed) : std::pow(speed / 8.3, 7);
-      EXPECT_NEAR(distance / (0.5 * friction / 1e-4), 1, 1e-3) << engineOf(problem) << sample.body;
+      const double height = problem.usesPopulations() ? 0.5 : 1;
+      EXPECT_NEAR(distance / (height * friction / 1e-4), 1, 1e-3) << engineOf(problem) << sample.body;
     }
   }
 }

@@ -217,30 +217,29 @@ TEST_P(Walls, ABeltThatEndsKeepsTheMassOfAClosedBox) {
   EXPECT_GT(run.flow.totals().kineticEnergy, 1e-3);
 }
 
-TEST(WallModel, PutsTheFirstCellOnTheLogarithmicLaw) {
+TEST(WallModel, PutsTheFlowOneCellOffTheWallOnTheLogarithmicLaw) {
   for (const auto& [collision, distance] :
-       {std::pair(CollisionModel::cumulant, 0.5), std::pair(CollisionModel::cumulant, 0.8),
-        std::pair(CollisionModel::mrt, 0.8)}) {
-    constexpr double friction = 0.004;
-    const double halfHeight = 2 + distance;
-    FlowProblem problem{.grid = {.cells = {2, 9, 1}, .origin = {0, -4.5, 0}},
+       {std::pair(CollisionModel::cumulant, 0.1), std::pair(CollisionModel::cumulant, 0.5),
+        std::pair(CollisionModel::cumulant, 0.9), std::pair(CollisionModel::mrt, 0.9)}) {
+    // Couette's flow, whose stress is the same at any height.
+    const double halfHeight = 1.5 + distance;
+    FlowProblem problem{.grid = {.cells = {2, 8, 1}, .origin = {0, -4, 0}},
                         .periodic = {true, false, true},
                         .viscosity = 4e-6,
-                        .acceleration = {friction * friction / 2.5, 0, 0},
-                        .initialVelocity = Point{0.085, 0, 0},
-                        .smagorinskyConstant = 0.4,
+                        .smagorinskyConstant = 0.1,
                         .bodies = {bodyOf(Box(BoundingBox{{-9, -9, -9}, {9, -halfHeight, 9}})),
                                    bodyOf(Box(BoundingBox{{-9, halfHeight, -9}, {9, 9, 9}}))}};
     problem.bodies[0].wallModel = problem.bodies[1].wallModel = true;
+    problem.bodies[0].velocity = Point{-0.08, 0, 0};
+    problem.bodies[1].velocity = Point{0.08, 0, 0};
     problem.collision = collision;
     Simulation run(problem, problem.grid.cells);
     const auto velocity = run.advance(30000).snapshot(Quantity::velocity);
-    // Of the five cells' drive, that of four passes through the centres of the outer two.
-    const double stress = 0.8 * friction * friction;
-    const double law = std::log(distance * std::sqrt(stress) / problem.viscosity) / 0.41 + 5.2;
-    EXPECT_NEAR(velocity({0, 2, 0}) / std::sqrt(stress) / law, 1, 0.01);
-    EXPECT_NEAR(run.flow.loads()[0].force.x / (2 * friction * friction), 1, 0.02);
-    EXPECT_NEAR(run.flow.surface().at(0).shearStress.x / stress, 1, 0.02);
+    const double stress = run.flow.loads()[0].force.x / 2;
+    const double speed = 0.08 + velocity({0, 2, 0}) * distance + velocity({0, 3, 0}) * (1 - distance);
+    const double law = std::log(std::sqrt(stress) / problem.viscosity) / 0.41 + 5.2;
+    EXPECT_NEAR(speed / std::sqrt(stress) / law, 1, 0.01) << distance;
+    EXPECT_NEAR(std::abs(run.flow.surface().at(0).shearStress.x) / stress, 1, 0.02) << distance;
   }
 }
 

@@ -97,6 +97,8 @@ std::int64_t Flow::stepCount() const { return engine_->stepCount(); }
 
 Regridding Flow::adapt() { return engine_->adapt(); }
 
+void Flow::regrid(const Forest& forest) { engine_->regrid(forest); }
+
 std::vector<int> Flow::bodiesAcrossLevels() const { return engine_->bodiesAcrossLevels(); }
 
 std::optional<Divergence> Flow::divergence() {
@@ -112,16 +114,13 @@ FlowTotals Flow::totals() { return engine_->totals(); }
 
 FlowExtremes Flow::extremes() { return engine_->extremes(); }
 
-std::vector<BodyLoad> Flow::loads() { return openBoundaries_->withDatum(engine_->loads()); }
+std::vector<BodyLoad> Flow::loads(LoadsOf what) {
+  return what == LoadsOf::parts ? engine_->loads(what) : openBoundaries_->withDatum(engine_->loads(what));
+}
 
 std::vector<OpeningState> Flow::openings() { return openBoundaries_->withDatum(engine_->openings()); }
 
-std::vector<SurfaceSample> Flow::surface() {
-  std::vector<SurfaceSample> samples = engine_->surface();
-  const detail::Datum datum = openBoundaries_->datum();
-  for (SurfaceSample& sample : samples) sample.pressure += datum.at(sample.position);
-  return samples;
-}
+std::vector<SurfaceSample> Flow::surface() { return engine_->surface(); }
 
 HeatFlows Flow::scalarFlows(const std::string& name) {
   const int index = scalarIndex(name);
@@ -129,6 +128,8 @@ HeatFlows Flow::scalarFlows(const std::string& name) {
 }
 
 void Flow::addToAverages() { averages_->addSample(openBoundaries_->datum().level); }
+
+void Flow::addToSurfaceMeans() { averages_->addSurfaceSample(); }
 
 void Flow::clearAverages() { averages_->clear(); }
 
@@ -140,6 +141,8 @@ double Flow::velocityChange() {
 
 CellData Flow::cellData(Quantity quantity) const {
   if (quantity == Quantity::temperature) return scalar("temperature");
+  if (quantity == Quantity::rmsVelocity || quantity == Quantity::rmsPressure || quantity == Quantity::reynoldsStress)
+    return averages_->ofFluctuations(quantity);
   const bool isAverage = quantity == Quantity::averageVelocity || quantity == Quantity::averagePressure;
   const bool isPressure = quantity == Quantity::pressure || quantity == Quantity::averagePressure;
   CellData data =

@@ -62,6 +62,8 @@ class Flow {
   /// Splits and merges blocks by the problem's criteria. Before the first step it goes on until they are met, and takes
   /// new cells from the initial state. Cell data and registries from before are then of no use.
   Regridding adapt();
+  /// Moves a refined flow to another forest of the same blocks, such as that of a plan with one level more.
+  void regrid(const Forest& forest);
   /// Those whose surface crosses the border of two levels, where loads are less exact and a thin sheet leaks.
   std::vector<int> bodiesAcrossLevels() const;
 
@@ -70,8 +72,8 @@ class Flow {
   std::optional<Divergence> divergence();
   FlowTotals totals();
   FlowExtremes extremes();
-  /// For each body, by momentum exchange.
-  std::vector<BodyLoad> loads();
+  /// For each body, or for each part of each body, by momentum exchange.
+  std::vector<BodyLoad> loads(LoadsOf what = LoadsOf::bodies);
   std::vector<OpeningState> openings();
   /// One for each of this rank's fluid cells beside a body.
   std::vector<SurfaceSample> surface();
@@ -80,6 +82,9 @@ class Flow {
   HeatFlows scalarFlows(const std::string& name);
   /// Adds the present state to `averageVelocity`, `averagePressure` and the scalars' averages.
   void addToAverages();
+  /// Likewise to the means of `surface`, for a problem that `keepsSurfaceMeans`.
+  void addToSurfaceMeans();
+  /// Of both kinds.
   void clearAverages();
   /// The L2 norm of the change of velocity since the last call, over that of the velocity. The first call gives
   /// infinity, and a fluid that stays at rest gives 0.

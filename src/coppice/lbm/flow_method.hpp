@@ -25,6 +25,11 @@ enum class Storage : std::uint8_t {
   compact      ///< For moments on a uniform grid: little more than one copy, in place of two.
 };
 
+enum class SubgridModel : std::uint8_t {
+  smagorinsky,
+  qr  ///< Verstappen's. It vanishes in laminar shear, and in any plane flow.
+};
+
 enum class WallScheme : std::uint8_t {
   interpolated,  ///< Bounce-back from where each link meets the surface.
   halfway        ///< Bounce-back from the faces of solid cells.

@@ -53,6 +53,8 @@ double bytesPerCell(const FlowProblem& problem);
 
 /// What `Flow::addToAverages` adds to that.
 double averageBytesPerCell(Precision precision);
+/// And further, if the problem `keepsFluctuations`.
+inline constexpr double fluctuationBytesPerCell = 11 * sizeof(double);
 
 /// What `Flow::velocityChange` adds to that.
 double velocityChangeBytesPerCell(Precision precision);

@@ -63,6 +63,11 @@ struct Face {
   Formula<double> pressure;  ///< For `pressure`.
   HeatCondition heat;
   ScalarConditions scalars;
+  bool wallModel = false;  ///< For `wall`, with the cumulant collision: its shear stress follows the law of the wall.
+  double roughness = 0;    ///< The length z₀ of that law.
+  /// For a rough wall: the velocity, half a cell of level 0 off it, of a boundary layer that is to hold. A force near
+  /// the wall then gives back the momentum that the layer's largest eddies would bring down.
+  Point sustainedVelocity;
 };
 
 struct OpenEnd {
@@ -71,6 +76,13 @@ struct OpenEnd {
 };
 
 /// A solid that keeps its place, cut off at the domain's faces. A `PeriodicShape` goes on beyond periodic ones.
+/// Divides a body's surface, for `Flow::loads`.
+struct SurfaceParts {
+  int count = 0;
+  /// The part that is nearest to a point, which has surface within `reach` along each axis.
+  std::function<int(const Point&, double reach)> nearest;
+};
+
 struct Body {
   std::shared_ptr<const Shape> shape;
   Point torqueCenter;
@@ -87,6 +99,8 @@ struct Body {
   std::shared_ptr<const WallLaw> wallLaw;  ///< Default: Spalding's.
   ScalarConditions scalars;
   std::optional<Conductor> conductor;  ///< It takes the place of `heat`.
+  double roughness = 0;                ///< The length z₀ of a wall with a model.
+  SurfaceParts parts;
 };
 
 /// A region that the fluid passes through, and where it gains the acceleration a − ν u / K − C |u| u / 2.
@@ -217,6 +231,9 @@ struct FlowProblem {
   std::vector<Zone> zones;
   std::vector<Scalar> scalars;    ///< Besides `heat`, each with a name of its own.
   bool keepsSolidBlocks = false;  ///< For a coupling whose fields live in solids too.
+  SubgridModel subgridModel = SubgridModel::smagorinsky;
+  bool keepsSurfaceMeans = false;
+  bool keepsFluctuations = false;  ///< Beside the time averages.
 
   Refinement refinement;                       ///< The grid and the time step are those of level 0.
   std::shared_ptr<const detail::Level> level;  ///< For `Flow` itself, which makes a problem for each level.
@@ -231,6 +248,14 @@ struct FlowProblem {
 
   bool hasConductors() const {
     return heat && std::ranges::any_of(bodies, [](const Body& body) { return body.conductor.has_value(); });
+  }
+
+  bool modelsFace(int face) const {
+    return !periodic[face / 2] && faces[face].type == FaceType::wall && faces[face].wallModel;
+  }
+  bool hasWallModel() const {
+    return std::ranges::any_of(bodies, &Body::wallModel) ||
+           std::ranges::any_of(std::array{0, 1, 2, 3, 4, 5}, [this](int face) { return modelsFace(face); });
   }
 
   bool usesPopulations() const { return collision != CollisionModel::cumulant || ownCollision != nullptr; }

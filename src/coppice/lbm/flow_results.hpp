@@ -30,6 +30,8 @@ struct BodyLoad {
   Point torque;
 };
 
+enum class LoadsOf : std::uint8_t { bodies, parts };
+
 struct OpeningState {
   double flow = 0;            ///< The volume that enters the fluid in unit time.
   double pressure = 0;        ///< The mean over its plane.
@@ -38,11 +40,21 @@ struct OpeningState {
 
 /// What the fluid does at a point of a body's surface.
 struct SurfaceSample {
+  /// Over the calls of `Flow::addToSurfaceMeans`. Before the first, the present values and no force.
+  struct Means {
+    double pressure = 0;
+    Point shearStress;
+    double shearMagnitude = 0;
+    Point force;  ///< The share of its cell in the loads.
+  };
+
   Point position;
   Point normal;  ///< Into the fluid.
   double pressure = 0;
   Point shearStress;
   int body = 0;
+  double spacing = 0;  ///< Of its cell.
+  Means means;
 };
 
 /// What enters by conduction in unit time, as temperature times volume; or the same for another scalar. What a
@@ -74,7 +86,11 @@ enum class Quantity : std::uint8_t {
   averageVelocity,
   averagePressure,
   viscosity,  ///< Kinematic, with all models. In an unyielded cell, that of a relaxation time of 10⁶ steps.
-  shearRate   ///< √(2 S:S)
+  shearRate,  ///< √(2 S:S)
+  // Of the deviations from the time averages, for a problem that `keepsFluctuations`.
+  rmsVelocity,
+  rmsPressure,
+  reynoldsStress  ///< The means of u′u′, v′v′, w′w′, u′v′, v′w′ and u′w′.
 };
 
 }  // namespace coppice::lbm

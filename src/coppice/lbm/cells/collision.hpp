@@ -30,8 +30,13 @@ struct Collision {
 
   template <class N>
   COPPICE_KERNEL Relaxing<N> with(const CellInputs<N>& given, N tau, const Fluid<N>& fluid) const {
-    return {viscosity.withTurbulence(viscosity.molecularTime(tau, given.viscosity, fluid), fluid),
+    return {withTurbulence(given, viscosity.molecularTime(tau, given.viscosity, fluid), fluid),
             given.accelerationFrom(fluid.velocity, inEachLane<N>(acceleration))};
+  }
+
+  template <class N>
+  COPPICE_KERNEL N withTurbulence(const CellInputs<N>& given, N tau, const Fluid<N>& fluid) const {
+    return given.hasMixing ? viscosity.withTurbulence(tau, given.mixing, fluid) : viscosity.withTurbulence(tau, fluid);
   }
 
   COPPICE_KERNEL Relaxing<T> at(const CellAddress& a, const Cell& global, const Fluid<T>& fluid) const {

@@ -17,7 +17,7 @@ Boxes besideLeaves(const Octrees& trees, const BlockId& block, int depth) {
   return rimOf(trees, block, depth, [&](const BlockId& place) { return !trees.isSplit(place); });
 }
 
-Cover::Cover(const Forest& whole, int level, Device device) {
+Cover::Cover(const Forest& whole, int level, Device device) : isFinest_(level + 1 == whole.levels()) {
   const Octrees& trees = whole.trees();
   const int first = whole.firstLocalOf(level);
   std::vector<std::uint32_t> marks(whole.firstLocalOf(level + 1) - first);

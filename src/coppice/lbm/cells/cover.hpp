@@ -30,6 +30,7 @@ class Cover {
   Cover(const Forest& whole, int level, Device device);
 
   CoverView view() const { return {marks_.data()}; }
+  bool isFinest() const { return isFinest_; }
   bool isSplit(int slot) const { return !splits_.empty() && splits_[slot]; }
   /// Whether this level's wall links at a cell count towards loads: of two levels, the one that computes it.
   bool countsWallsAt(const CellAddress& address) const;
@@ -37,6 +38,7 @@ class Cover {
   std::int64_t fluidCells(const Forest& level, std::span<const std::int64_t> solidCellsBySlot) const;
 
  private:
+  bool isFinest_ = true;
   Buffer<std::uint32_t> marks_;
   std::vector<bool> splits_;
   std::vector<Boxes> exceptions_;  ///< By slot, in its own indices: what counts in a split block, and not in a leaf.

@@ -21,6 +21,9 @@ InputFields<T>::InputFields(const FlowProblem& problem, const Forest& forest, De
     layout.accelerations[InputLayout::given] = std::exchange(layout.components, layout.components + 3);
   if (given.viscosity) layout.viscosity = layout.components++;
   if (given.drag) layout.givenDrag = layout.components++;
+  std::vector<int> exchanged(layout.components - ofZones.components);
+  std::iota(exchanged.begin(), exchanged.end(), ofZones.components);
+  if (problem.hasWallModel()) layout.mixing = layout.components++;
   if (layout.components == 0) return;
 
   const bool isFlat = forest.cells().z == 1 && forest.isPeriodic(2);
@@ -34,20 +37,25 @@ InputFields<T>::InputFields(const FlowProblem& problem, const Forest& forest, De
            .slotStride = shape.allocatedElements(),
            .layout = layout};
 
-  std::vector<InputReach> reaches = writeZones(ofZones);
-  for (const int local : forest.localBlocks()) {
-    InputReach& reach = reaches[slotOf(local)];
-    const CellInterval whole = withGhosts(CellInterval::ofSize(field_->interval(local).size()));
-    if (given != GivenKinds()) reach = {whole.min.as<int>(), whole.max.as<int>() + Vector3<int>{1, 1, 1}};
-    if (isFlat && hasGhosts) reach = {{reach.first.x, reach.first.y, -1}, {reach.end.x, reach.end.y, 2}};
-  }
-  reaches_ = Buffer(device, reaches);
+  reaches_ = Buffer(device, writeZones(ofZones));
   view_.reaches = reaches_.data();
+  reachesAlongZ_ = isFlat && hasGhosts;
+  reachWholeBlocks(std::vector<std::int64_t>(forest.localBlockCount(), given != GivenKinds() ? 1 : 0));
 
-  std::vector<int> exchanged(layout.components - ofZones.components);
-  std::iota(exchanged.begin(), exchanged.end(), ofZones.components);
   if (hasGhosts && !exchanged.empty())
     exchangeGiven_.emplace(*field_, ExchangeOptions{.components = [exchanged](const Direction&) { return exchanged; }});
+}
+
+template <class T>
+void InputFields<T>::reachWholeBlocks(const std::vector<std::int64_t>& marks) {
+  std::vector<InputReach> reaches = reaches_.download();
+  for (const int local : field().forest().localBlocks()) {
+    InputReach& reach = reaches[slotOf(local)];
+    const CellInterval whole = withGhosts(CellInterval::ofSize(field().interval(local).size()));
+    if (marks[slotOf(local)] != 0) reach = {whole.min.as<int>(), whole.max.as<int>() + Vector3<int>{1, 1, 1}};
+    if (reachesAlongZ_) reach = {{reach.first.x, reach.first.y, -1}, {reach.end.x, reach.end.y, 2}};
+  }
+  reaches_.upload(reaches);
 }
 
 template <class T>

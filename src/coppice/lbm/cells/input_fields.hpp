@@ -19,7 +19,8 @@ struct GivenKinds {
   bool operator==(const GivenKinds&) const = default;
 };
 
-/// The inputs of a rank's cells on one level: those of the zones, and room for those of the couplings.
+/// The inputs of a rank's cells on one level: those of the zones, and room for those of the couplings and the wall
+/// model.
 template <class T>
 class InputFields {
  public:
@@ -28,7 +29,11 @@ class InputFields {
 
   const InputView<T>& view() const { return view_; }
   const GivenKinds& given() const { return given_; }
+  const ForestField<T>& field() const { return field_.value(); }
   std::size_t bytes() const;
+
+  /// For the blocks whose slots have a mark other than 0.
+  void reachWholeBlocks(const std::vector<std::int64_t>& marks);
 
   /// Sets the accelerations that change in time, for the state after so many steps.
   void prescribeAt(std::int64_t step);
@@ -52,6 +57,7 @@ class InputFields {
   std::optional<ForestField<T>> field_;
   std::optional<GhostExchange> exchangeGiven_;
   Buffer<InputReach> reaches_;
+  bool reachesAlongZ_ = false;  ///< A 2-D flow's one layer stands for its ghosts too.
   std::vector<ChangingZone> changing_;
   InputView<T> view_;
 };

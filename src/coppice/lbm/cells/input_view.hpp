@@ -25,6 +25,7 @@ struct InputLayout {
   Resistance inertialDrag;
   int givenDrag = absent;
   int viscosity = absent;
+  int mixing = absent;
   int components = 0;
 };
 
@@ -39,8 +40,8 @@ struct InputReach {
   }
 };
 
-/// The inputs of a rank's cells, as kernels read them. They are zero in solids, and all but the viscosity are zero
-/// beyond the domain's faces.
+/// The inputs of a rank's cells, as kernels read them. They are zero in solids, and all but the viscosity and the
+/// mixing are zero beyond the domain's faces.
 template <class T>
 struct InputView {
   T* origin = nullptr;  ///< Null if the flow has none.
@@ -75,6 +76,8 @@ struct InputView {
     inputs.hasDrag = layout.drag.first != absent || layout.givenDrag != absent || inputs.hasInertialDrag;
     inputs.isIsotropic = layout.drag.step == 0 && layout.inertialDrag.step == 0;
     if (layout.viscosity != absent) inputs.viscosity = component(layout.viscosity);
+    inputs.hasMixing = layout.mixing != absent;
+    if (inputs.hasMixing) inputs.mixing = component(layout.mixing);
     return inputs;
   }
 

@@ -39,7 +39,8 @@ class Chords {
       const std::array ends{0.0, entry, back ? std::max(1 - back->fraction, entry) : 1, 1.0};
       for (int piece = 0; piece < 3; ++piece) {
         const double length = ends.at(piece + 1) - ends.at(piece);
-        if (length > 1e-12 && isInside(*shape_, start + along_ * (ends.at(piece) + length / 2), spacing_)) sum += length;
+        if (length > 1e-12 && isInside(*shape_, start + along_ * (ends.at(piece) + length / 2), spacing_))
+          sum += length;
       }
     }
     return sum / lines;

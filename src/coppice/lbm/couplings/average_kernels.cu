@@ -6,4 +6,6 @@ using namespace coppice::lbm::detail;
 
 COPPICE_INSTANTIATE_KERNEL(CellKernel<AddSample<float>>);
 COPPICE_INSTANTIATE_KERNEL(CellKernel<AddSample<double>>);
+COPPICE_INSTANTIATE_KERNEL(CellKernel<AddProducts<float>>);
+COPPICE_INSTANTIATE_KERNEL(CellKernel<AddProducts<double>>);
 COPPICE_INSTANTIATE_KERNEL(CellKernel<ReweighSums>);

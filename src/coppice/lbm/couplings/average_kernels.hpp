@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "coppice/field/field_view.hpp"
 
 namespace coppice::lbm::detail {
@@ -13,6 +15,31 @@ struct AddSample {
   COPPICE_KERNEL void operator()(const BlockCell& cell) const {
     COPPICE_UNROLL
     for (int k = 0; k < 4; ++k) sums(cell, k) += static_cast<double>(sample(cell, k));
+  }
+};
+
+/// Sums of the four components, and then of the products that `factorsOf` names.
+template <class T>
+struct AddProducts {
+  static constexpr int products = 7;
+
+  /// Six for the Reynolds stress, and then the density's square.
+  static constexpr std::array<int, 2> factorsOf(int product) {
+    if (product == 6) return {3, 3};
+    return product < 3 ? std::array{product, product} : std::array{product - 3, (product - 2) % 3};
+  }
+
+  ForestView<const T> sample;
+  ForestView<double> sums;
+
+  COPPICE_KERNEL void operator()(const BlockCell& cell) const {
+    AddSample<T>{sample, sums}(cell);
+    COPPICE_UNROLL
+    for (int k = 0; k < products; ++k) {
+      const std::array<int, 2> factors = factorsOf(k);
+      sums(cell, 4 + k) +=
+          static_cast<double>(sample(cell, factors[0])) * static_cast<double>(sample(cell, factors[1]));
+    }
   }
 };
 

@@ -68,16 +68,22 @@ class RunningSum {
         present.read(block, cells, values);
         return;
       }
-      const std::vector<double> sums = sums_->cellData("sums").readAsDouble(block, cells);
-      std::vector<T> means;
-      for (std::size_t cell = 0; cell < sums.size(); cell += source_.components) {
-        for (int k = 0; k < present.components; ++k) {
-          means.push_back(static_cast<T>(sums[cell + first + k] / static_cast<double>(samples_) * unit));
-        }
+      const std::vector<double> all = means(block, cells);
+      std::vector<T> chosen;
+      for (std::size_t cell = 0; cell < all.size(); cell += source_.components) {
+        for (int k = 0; k < present.components; ++k) chosen.push_back(static_cast<T>(all[cell + first + k] * unit));
       }
-      std::memcpy(values.data(), means.data(), means.size() * sizeof(T));
+      std::memcpy(values.data(), chosen.data(), chosen.size() * sizeof(T));
     };
     return {"average_" + present.name, present.components, elementTypeOf<T>(), read};
+  }
+
+  /// Of all components, which run fastest. Zeros before the first sample.
+  std::vector<double> means(int block, const CellInterval& cells) const {
+    if (!sums_) return std::vector<double>(cells.cellCount() * source_.components);
+    std::vector<double> all = sums_->cellData("sums").readAsDouble(block, cells);
+    for (double& sum : all) sum /= static_cast<double>(samples_);
+    return all;
   }
 
   void registerState(StateRegistry& registry) {
@@ -120,7 +126,7 @@ class TypedAverages final : public Averages {
   void start(const FlowLevels& flow) override {
     flow_ = &flow;
     sums_.emplace_back(flow, RunningSum::Source{"average", sampled, StateRegistry::Role::simulation,
-                                                std::bind_front(&TypedAverages::addFlow, this),
+                                                std::bind_front(&TypedAverages::addFlow<AddSample<T>>, this),
                                                 std::bind_front(&TypedAverages::markFluid, this)});
     int index = 0;
     for (const Scalar& scalar : flow.levels.front().problem.allScalars()) {
@@ -129,6 +135,16 @@ class TypedAverages final : public Averages {
                                                   std::bind_front(&Scalars::mark, scalars_, index)});
       ++index;
     }
+    if (!flow.levels.front().problem.keepsFluctuations) return;
+    // They have means of their own, as a restart may ask for them later than for the others.
+    sums_.emplace_back(
+        flow, RunningSum::Source{"average_products", sampled + AddProducts<T>::products, StateRegistry::Role::record,
+                                 std::bind_front(&TypedAverages::addFlow<AddProducts<T>>, this),
+                                 std::bind_front(&TypedAverages::markFluid, this)});
+  }
+
+  void addSurfaceSample() override {
+    for (const FlowLevel& level : flow_->levels) engineOf<T>(level).addToSurfaceMeans();
   }
 
   void addSample(double level) override {
@@ -152,6 +168,7 @@ class TypedAverages final : public Averages {
 
   void clear() override {
     for (RunningSum& sum : sums_) sum.clear();
+    for (const FlowLevel& level : flow_->levels) engineOf<T>(level).surfaceMeans().clear();
     sample_.reset();
     levelSum_ = 0;
   }
@@ -164,6 +181,30 @@ class TypedAverages final : public Averages {
 
   CellData ofScalar(int index) const override {
     return sums_.at(1 + index).template mean<T>(scalars_->values(index), 0, 1);
+  }
+
+  CellData ofFluctuations(Quantity quantity) const override {
+    const FlowProblem& problem = flow_->levels.front().problem;
+    if (!problem.keepsFluctuations) throw UsageError("the flow problem keeps no fluctuations");
+    const bool isPressure = quantity == Quantity::rmsPressure;
+    const bool isRoot = quantity != Quantity::reynoldsStress;
+    const int components = isPressure ? 1 : (isRoot ? 3 : 6);
+    const double unit = isPressure ? Units::of(problem).pressure() : Units::of(problem).velocity();
+    const auto read = [=, this](int block, const CellInterval& cells, std::span<std::byte> values) {
+      const std::vector<double> all = sums_.back().means(block, cells);
+      std::vector<T> moments;
+      for (std::size_t cell = 0; cell < all.size(); cell += sampled + AddProducts<T>::products) {
+        for (int k = isPressure ? 6 : 0, end = k + components; k < end; ++k) {
+          const auto [a, b] = AddProducts<T>::factorsOf(k);
+          const double covariance = (all[cell + sampled + k] - all[cell + a] * all[cell + b]) * unit * unit;
+          const double moment = a == b ? std::max(covariance, 0.0) : covariance;
+          moments.push_back(static_cast<T>(isRoot ? std::sqrt(moment) : moment));
+        }
+      }
+      std::memcpy(values.data(), moments.data(), moments.size() * sizeof(T));
+    };
+    return {isPressure ? "rms_pressure" : (isRoot ? "rms_velocity" : "reynolds_stress"), components, elementTypeOf<T>(),
+            read};
   }
 
   void registerState(StateRegistry& registry) override {
@@ -180,10 +221,11 @@ class TypedAverages final : public Averages {
  private:
   static constexpr int sampled = 4;
 
+  template <class Add>
   void addFlow(const ForestView<double>& sums) {
     if (!sample_) sample_.emplace(flow_->forest, flow_->device, FieldOptions{.components = sampled, .pitched = false});
     for (const FlowLevel& level : flow_->levels) engineOf<T>(level).sample(sample_->view().fromSlot(level.firstSlot));
-    forEachCell(*sample_, AddSample<T>{sample_->constView(), sums});
+    forEachCell(*sample_, Add{sample_->constView(), sums});
   }
 
   void markFluid(const ForestView<double>& marks) const {
@@ -192,7 +234,7 @@ class TypedAverages final : public Averages {
 
   const FlowLevels* flow_ = nullptr;
   std::shared_ptr<const Scalars> scalars_;
-  std::deque<RunningSum> sums_;  ///< Of the flow, and then of each scalar.
+  std::deque<RunningSum> sums_;  ///< Of the flow, of each scalar, and then of the flow's products.
   std::optional<ForestField<T>> sample_;
   double levelSum_ = 0;
 };

@@ -14,6 +14,7 @@ class Averages : public Coupling {
  public:
   /// `level` is that of the datum, which the lattice's pressure lacks.
   virtual void addSample(double level) = 0;
+  virtual void addSurfaceSample() = 0;
   /// Nothing before the first sample.
   virtual std::optional<double> meanLevel() const = 0;
   virtual void clear() = 0;
@@ -21,6 +22,8 @@ class Averages : public Coupling {
   virtual CellData ofFlow(Quantity quantity, const CellData& present) const = 0;
   /// Likewise, by its place in `FlowProblem::allScalars`.
   virtual CellData ofScalar(int index) const = 0;
+  /// For `rmsVelocity`, `rmsPressure` and `reynoldsStress`. Before the first sample they are zero.
+  virtual CellData ofFluctuations(Quantity quantity) const = 0;
 };
 
 /// `scalars` is null if there are none, and must otherwise have been coupled before.

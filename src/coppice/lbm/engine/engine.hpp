@@ -3,12 +3,14 @@
 #include <array>
 #include <memory>
 
+#include "coppice/core/error.hpp"
 #include "coppice/field/forest_field.hpp"
 #include "coppice/lbm/cells/cover.hpp"
 #include "coppice/lbm/engine/level_cells.hpp"
 #include "coppice/lbm/faces/boundary_meter.hpp"
 #include "coppice/lbm/flow.hpp"
 #include "coppice/lbm/walls/seam_terms.hpp"
+#include "coppice/lbm/walls/surface_means.hpp"
 #include "coppice/lbm/walls/wall_geometry.hpp"
 
 namespace coppice::lbm::detail {
@@ -29,11 +31,12 @@ class Engine : public BoundaryMeter {
  public:
   virtual void step() = 0;
   virtual Regridding adapt() { return {}; }
+  virtual void regrid(const Forest& /*forest*/) { throw UsageError("only a refined flow can change its forest"); }
   virtual std::vector<int> bodiesAcrossLevels() const { return {}; }
   virtual std::optional<Divergence> divergence() = 0;
   virtual FlowTotals totals() = 0;
   virtual FlowExtremes extremes() = 0;
-  virtual std::vector<BodyLoad> loads() = 0;
+  virtual std::vector<BodyLoad> loads(LoadsOf what) = 0;
   virtual std::vector<SurfaceSample> surface() = 0;
   virtual VelocityChange velocityChange() = 0;
   virtual CellData cellData(Quantity quantity) const = 0;
@@ -57,6 +60,9 @@ class LevelEngine : public Engine {
   virtual WallGeometry& geometry() = 0;
   /// Writes 1 for a fluid cell, and 0 for a solid one.
   void markFluid(const ForestView<double>& marks) { cells()->markFluid(marks); }
+
+  virtual void addToSurfaceMeans() = 0;
+  virtual SurfaceMeans& surfaceMeans() = 0;
 
   virtual void setCover(Cover cover) = 0;
   /// Of its leaves.

@@ -98,8 +98,8 @@ class EngineBase : public LevelEngine<T> {
       : problem_(std::move(problem)),
         forest_(forest),
         blocks_(Tiling(forest), device),
-        physics_(problem_, forest, device, hasGhosts),
         geometry_(problem_, forest, flagDevice),
+        physics_(problem_, geometry_, forest, device, hasGhosts),
         solidCells_(geometry_.links().solidCells),
         fluidCells_(cover_.fluidCells(forest, solidCells_)),
         summation_(device),
@@ -169,7 +169,7 @@ class EngineBase : public LevelEngine<T> {
 
   /// `around()` gives the accessor of `ReadRotation`.
   template <class AroundOf>
-  CellData rotationFrom(Quantity quantity, const WallView<T>& walls, AroundOf around) const {
+  CellData rotationFrom(Quantity quantity, const WallView<T>& walls, const AroundOf& around) const {
     const bool isVorticity = quantity == Quantity::vorticity;
     const auto unit = static_cast<T>(isVorticity ? 1 / units().time : 1 / (units().time * units().time));
     CellInterval known = problem_.grid.interval().grown(1);
@@ -216,7 +216,7 @@ class EngineBase : public LevelEngine<T> {
 
   /// `kernelFor(box, staged)` gives the kernel that fills the staging buffer.
   template <class KernelFor>
-  auto readerOf(std::size_t cellBytes, KernelFor kernelFor) const {
+  auto readerOf(std::size_t cellBytes, const KernelFor& kernelFor) const {
     return [=, this](int block, const CellInterval& wanted, std::span<std::byte> values) {
       for (const CellInterval& chunk : chunksOf(wanted, chunkCells(cellBytes))) {
         const std::size_t bytes = chunk.cellCount() * cellBytes;
@@ -252,8 +252,8 @@ class EngineBase : public LevelEngine<T> {
   FlowProblem problem_;
   Forest forest_;
   BlockTable blocks_;
-  LevelPhysics<T> physics_;
   WallGeometry geometry_;
+  LevelPhysics<T> physics_;
   Cover cover_;
   std::vector<std::int64_t> solidCells_;  ///< By slot.
   std::int64_t fluidCells_;

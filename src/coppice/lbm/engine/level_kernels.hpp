@@ -238,7 +238,7 @@ struct Interpolate {
       for (int k = 0; k < 7; ++k) written.thirdOrder[k] *= T(-4.5) * scale;
     } else {
       const T tau = written.relaxationTime =
-          viscosity.withTurbulence(fma(T(3), inputs.viscosity, local), scale, strain);
+          viscosity.withTurbulence(fma(T(3), inputs.viscosity, local), inputs.mixing, scale, strain);
       toStress = T(-2.0 / 3) * (1 + excess) * tau * scale;
       COPPICE_UNROLL
       for (int k = 0; k < 7; ++k) written.thirdOrder[k] = 3 * (tau - T(0.5)) * scale * scale * sample.strainGradient[k];

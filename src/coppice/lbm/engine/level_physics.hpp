@@ -2,11 +2,12 @@
 
 #include <functional>
 #include <memory>
-#include <numbers>
 #include "coppice/lbm/cells/collision.hpp"
 #include "coppice/lbm/cells/input_fields.hpp"
 #include "coppice/lbm/faces/face_list.hpp"
 #include "coppice/lbm/physics/lattice_parameters.hpp"
+#include "coppice/lbm/walls/wall_distance.hpp"
+#include "coppice/lbm/walls/wall_geometry.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -14,21 +15,23 @@ namespace coppice::lbm::detail {
 template <class T>
 class LevelPhysics {
  public:
-  /// Keeps a reference to `problem`. `hasGhosts` is that of `InputFields`.
-  LevelPhysics(const FlowProblem& problem, const Forest& forest, Device device, bool hasGhosts)
+  /// Keeps references to `problem` and `walls`. `hasGhosts` is that of `InputFields`. Collective.
+  LevelPhysics(const FlowProblem& problem, WallGeometry& walls, const Forest& forest, Device device, bool hasGhosts)
       : lattice_(problem),
-        makeInputs_([&problem, forest, device, hasGhosts](GivenKinds given) {
-          return std::make_unique<InputFields<T>>(problem, forest, device, hasGhosts, given);
+        makeInputs_([&problem, &walls, forest, device, hasGhosts](GivenKinds given) {
+          auto inputs = std::make_unique<InputFields<T>>(problem, forest, device, hasGhosts, given);
+          if (problem.hasWallModel()) writeMixingLengths(problem, walls.links(), *inputs);
+          return inputs;
         }),
         inputs_(makeInputs_({})) {
     const Sponge sponge = spongeOf(problem);
     collision_ = {.viscosity = {.relaxationTime = static_cast<T>(problem.rheology ? 0 : lattice_.relaxationTime),
-                                .smagorinsky = static_cast<T>(18 * std::numbers::sqrt2 *
-                                                              std::pow(lattice_.smagorinskyConstant, 2)),
+                                .smagorinsky = static_cast<T>(eddyFactorOf(lattice_.smagorinskyConstant)),
                                 .sponge = sponge,
                                 .spongeRise = static_cast<T>(lattice_.outflowRise / (sponge.width * sponge.width)),
                                 .typical = static_cast<T>(lattice_.viscosity),
-                                .smagorinskyConstant = static_cast<T>(lattice_.smagorinskyConstant)},
+                                .smagorinskyConstant = static_cast<T>(lattice_.smagorinskyConstant),
+                                .isQr = problem.subgridModel == SubgridModel::qr},
                   .acceleration = lattice_.acceleration.as<T>(),
                   .inputs = inputs_->view()};
     if (!problem.rheology) return;

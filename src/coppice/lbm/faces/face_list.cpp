@@ -24,7 +24,7 @@ int precedence(const Face& face) {
 }
 
 bool changesInSpaceAndTime(const FlowProblem& problem, const FaceRule& rule) {
-  return std::ranges::any_of(std::array{rule.velocityFace, rule.densityFace}, [&](std::int8_t face) {
+  return std::ranges::any_of(std::array{rule.movingFace(), rule.densityFace}, [&](std::int8_t face) {
     return face != FaceRule::none && dependenceOf(problem, face).space && dependenceOf(problem, face).time;
   });
 }
@@ -40,7 +40,8 @@ FaceRule ruleBeyond(const FlowProblem& problem, const Direction& outside) {
     const auto index = static_cast<std::int8_t>(2 * axis + (outside[axis] > 0 ? 1 : 0));
     const Face& face = problem.faces[index];
     if (!setsDensity(face)) rule.firmAxes |= 1U << axis;
-    if (face.type == FaceType::slip) {
+    if (face.type == FaceType::slip || problem.modelsFace(index)) {
+      if (face.type != FaceType::slip) rule.frictionFace = index;
       rule.slipAxes |= 1U << axis;
       continue;
     }

@@ -13,11 +13,15 @@ inline constexpr int ductModes = 8;
 struct FaceRule {
   static constexpr std::int8_t none = -1;
 
-  Vector3<std::int8_t> outside;  ///< The step from the mirrored cell to the ghost.
-  std::uint8_t slipAxes = 0;     ///< One bit an axis.
-  std::uint8_t firmAxes = 0;     ///< Those whose face sets the normal velocity.
+  Vector3<std::int8_t> outside;   ///< The step from the mirrored cell to the ghost.
+  std::uint8_t slipAxes : 4 = 0;  ///< One bit an axis.
+  std::uint8_t firmAxes : 4 = 0;  ///< Those whose face sets the normal velocity.
   std::int8_t velocityFace = none;
   std::int8_t densityFace = none;
+  std::int8_t frictionFace = none;  ///< A wall with a model: a slip face that takes the law's stress from the fluid.
+
+  /// The face whose velocity counts.
+  constexpr std::int8_t movingFace() const { return velocityFace != none ? velocityFace : frictionFace; }
 };
 
 struct FaceCell {

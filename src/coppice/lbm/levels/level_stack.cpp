@@ -7,6 +7,7 @@
 #include "coppice/device/detail/trace_range.hpp"
 #include "coppice/lbm/populations/population_engine_factory.hpp"
 #include "coppice/lbm/walls/link_list.hpp"
+#include "coppice/lbm/walls/sustained_layer.hpp"
 #include "coppice/transfer/detail/block_move.hpp"
 
 namespace coppice::lbm::detail {
@@ -88,7 +89,7 @@ void LevelStack<T>::addDensity(double amount) {
 
 template <class T>
 FlowProblem LevelStack<T>::problemOf(int level, bool blank) const {
-  return isRefined_ ? problemOfLevel(problem_, {level, blank, surveys_[level]}) : problem_;
+  return withSustainedLayers(isRefined_ ? problemOfLevel(problem_, {level, blank, surveys_[level]}) : problem_);
 }
 
 template <class T>
@@ -174,7 +175,9 @@ template <class T>
 void LevelStack<T>::moveLevel(int level, const Forest& earlier, std::int64_t step) {
   const TraceRange range("move a level");
   std::shared_ptr<Pool> state;
+  std::vector<SurfaceMeans::Entry> means;
   if (level < earlier.levels()) {
+    means = engines_[level]->surfaceMeans().entries();
     const std::shared_ptr<Pool> old = std::exchange(engines_[level], nullptr)->releaseState();
     state =
         std::make_shared<Pool>(Tiling(forest().level(level)), device_, old->slotShape().elementBytes(), old->options());
@@ -182,6 +185,7 @@ void LevelStack<T>::moveLevel(int level, const Forest& earlier, std::int64_t ste
   }
   engines_[level] = makeEngine(level, true);
   engines_[level]->adoptState(state, step << level);
+  engines_[level]->surfaceMeans().adopt(means, forest().communicator());
   carryOutOnce({problem_, forest(), device_, level - 1, level, [&](const BlockId& block) {
                   return earlier.trees().holds(block) ? Boxes() : Boxes{forest().interval(block)};
                 }});

@@ -58,11 +58,15 @@ class RefinedEngine final : public Engine {
       done.refusedSplits = next.refusedSplits;
       if (next.trees.splits() == forest().trees().splits()) break;
       done.plan = planner_->plan(std::move(next.trees));
-      levels_.regrid(done.plan->forest);
-      survey();
-      if (isSealed_ && stepCount() > 0) restoreMass();
+      regrid(done.plan->forest);
     }
     return done;
+  }
+
+  void regrid(const Forest& forest) override {
+    levels_.regrid(forest);
+    survey();
+    if (isSealed_ && stepCount() > 0) restoreMass();
   }
 
   std::vector<int> bodiesAcrossLevels() const override { return bodiesAcrossLevels_; }
@@ -95,13 +99,14 @@ class RefinedEngine final : public Engine {
     return all;
   }
 
-  std::vector<BodyLoad> loads() override {
-    std::vector<BodyLoad> sums(problem_.bodies.size());
+  std::vector<BodyLoad> loads(LoadsOf what) override {
+    std::vector<BodyLoad> sums;
     for (int level = 0; level < levels_.count(); ++level) {
-      const std::vector<BodyLoad> parts = levels_[level].loads();
+      const std::vector<BodyLoad> parts = levels_[level].loads(what);
+      sums.resize(parts.size());
       for (std::size_t body = 0; body < sums.size(); ++body) add(sums[body], depthFactor(problem_, level), parts[body]);
     }
-    if (bodiesAcrossLevels_.empty()) return sums;
+    if (bodiesAcrossLevels_.empty() || what == LoadsOf::parts) return sums;
     const std::vector<SeamTerms> seams = allSeams(true);
     for (const int body : bodiesAcrossLevels_) {
       const double excessDensity = seams[body].carried / seams[body].weights;

@@ -3,6 +3,7 @@
 #include <array>
 #include "coppice/lbm/faces/face_rule.hpp"
 #include "coppice/lbm/moments/creep.hpp"
+#include "coppice/lbm/physics/wall_friction.hpp"
 
 // A domain face is a layer of ghost cells, each the mirror image of the cell before it, with that cell's
 // non-equilibrium stress. Unlike bounce-back along links, this stays stable as the viscosity goes to zero.
@@ -86,6 +87,7 @@ struct FillFaces {
     bool variesInSpace = false;
     bool isOutflow = false;
     T meanRate = 0;  ///< The share by which an outflow's running mean follows the velocity in this step.
+    WallFriction<T> friction;
   };
 
   FlowView<T> flow;
@@ -131,6 +133,8 @@ struct FillFaces {
       const Vector3<T> onFace = valueOf(sides[rule.velocityFace], i).velocity * ramp;
       COPPICE_UNROLL
       for (int axis = 0; axis < 3; ++axis) image.reverse(axis, onFace[axis]);
+    } else if (rule.frictionFace != FaceRule::none) {
+      image.addVelocity(frictionOn(rule, i, image.velocity()));
     }
     COPPICE_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -160,6 +164,18 @@ struct FillFaces {
     for (int axis = 0; axis < 3; ++axis)
       images[axis] = (cell.rule.firmAxes >> axis & 1) != 0 ? -own[axis] : images[axis];
     return images * T(0.5);
+  }
+
+  /// A sixth of the image's mass enters the domain, so an image that is slower by 6 τ / ρ takes out the stress τ.
+  COPPICE_KERNEL Vector3<T> frictionOn(const FaceRule& rule, std::int64_t i, const Vector3<T>& velocity) const {
+    const Side& side = sides[rule.frictionFace];
+    Vector3<T> along = velocity + flow.collision.acceleration * T(0.5) - valueOf(side, i).velocity * ramp;
+    COPPICE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) along[axis] = (rule.slipAxes >> axis & 1) != 0 ? 0 : along[axis];
+    const T speed = sqrt(dot(along, along));
+    if (!(speed > T(1e-12))) return {};
+    // No more than a wall without slip would take.
+    return along * -std::min(6 * side.friction.stressAt(speed, flow.collision.viscosity.typical) / speed, T(2));
   }
 
   COPPICE_KERNEL Vector3<T> againstCreep(int face, const CellAddress& mirrored) const {

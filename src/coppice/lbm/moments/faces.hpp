@@ -12,6 +12,7 @@
 #include "coppice/lbm/cells/solid_labels.hpp"
 #include "coppice/lbm/faces/face_list.hpp"
 #include "coppice/lbm/moments/face_kernel.hpp"
+#include "coppice/lbm/walls/wall_laws.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -26,6 +27,10 @@ class Faces {
         regions_(std::move(list.regions)),
         changingRegions_(list.changingRegions),
         expectedOutflowSpeed_(expectedOutflowSpeed(problem, 0)) {
+    if (problem.hasWallModel()) {
+      const std::vector<double> law = tabulate(spaldingsLaw);
+      law_ = Buffer(device, std::vector<T>(law.begin(), law.end()));
+    }
     if (std::ranges::any_of(std::array{0, 1, 2, 3, 4, 5},
                             [&](int face) { return dependenceOf(problem, face).space; })) {
       values_ = Buffer<FaceValue<T>>(device, cells_.size());
@@ -55,6 +60,8 @@ class Faces {
       if (!side.variesInSpace) side.value = roundedValue<T>(faceValueAt(problem_, face, {}, time));
       side.isOutflow = problem_.faces[face].type == FaceType::outflow;
       side.meanRate = static_cast<T>(meanSteps * outflowMeanRate(problem_, face));
+      const double rough = roughFrictionAt(0.5, problem_.faces[face].roughness / problem_.grid.spacing);
+      side.friction = {law_.data(), T(0.5), static_cast<T>(rough)};
     }
     forEachItem(cells_.device(), cells_.count(), kernel);
   }
@@ -88,7 +95,7 @@ class Faces {
     }
   }
 
-  std::size_t bytes() const { return cells_.bytes() + values_.bytes() + outflowMeans_.bytes(); }
+  std::size_t bytes() const { return cells_.bytes() + values_.bytes() + outflowMeans_.bytes() + law_.bytes(); }
 
  private:
   /// The values of the first `regions` regions.
@@ -102,7 +109,7 @@ class Faces {
       };
       region.ghosts.forEach([&](const Cell& ghost) {
         FaceValue<double> value = valueOf(region.rule.densityFace, ghost);
-        value.velocity = valueOf(region.rule.velocityFace, ghost).velocity;
+        value.velocity = valueOf(region.rule.movingFace(), ghost).velocity;
         values[region.first + region.ghosts.indexOf(ghost)] = roundedValue<T>(value);
       });
     };
@@ -118,6 +125,7 @@ class Faces {
   Buffer<FaceCell> cells_;
   Buffer<FaceValue<T>> values_;
   Buffer<T> outflowMeans_;
+  Buffer<T> law_;
   std::vector<FaceList::Region> regions_;
   std::size_t changingRegions_;
   double expectedOutflowSpeed_;

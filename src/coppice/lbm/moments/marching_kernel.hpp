@@ -46,6 +46,7 @@ struct MarchingKernel {
   COPPICE_KERNEL void operator()(const Tile& tile, Shared& shared) const {
     tile.prepare(shared.sent, threads / warpLanes);
     const Patch patch = patches[tile.index()];
+    // NOLINTBEGIN(bugprone-branch-clone): the first two keep the other versions from being compiled.
     if constexpr (!Varies) {
       march<Closure::plain>(tile, shared, patch);
     } else if constexpr (Rows < 16) {  // With registers to spare, one version serves, and builds sooner.
@@ -57,6 +58,7 @@ struct MarchingKernel {
     } else {
       march<Closure::plain>(tile, shared, patch);
     }
+    // NOLINTEND(bugprone-branch-clone)
   }
 
   /// With its halo.

@@ -64,7 +64,9 @@ class MomentEngine final : public EngineBase<T, MomentAccess<T>> {
     fillFaces(problem().level ? 0 : 1);
   }
 
-  std::vector<BodyLoad> loads() override { return walls_.surfaces().loads(walls_.cells(view())); }
+  std::vector<BodyLoad> loads(LoadsOf what) override { return walls_.surfaces().loads(walls_.cells(view()), what); }
+  void addToSurfaceMeans() override { walls_.surfaces().addToMeans(walls_.cells(view()), walls_.cells(view())); }
+  SurfaceMeans& surfaceMeans() override { return walls_.surfaces().means(); }
   std::vector<OpeningState> openings() override { return walls_.surfaces().openings(walls_.cells(view())); }
   std::vector<SurfaceSample> surface() override { return walls_.surfaces().samples(walls_.cells(view())); }
   std::vector<SeamTerms> seams(bool withLoads) override {

@@ -34,6 +34,19 @@ class MomentCell : public LinkedState<T> {
   }
   COPPICE_KERNEL T returned(int d) const { return outgoing_[d]; }
 
+  COPPICE_KERNEL Vector3<T> velocityAt(const Vector3<T>& point) const {
+    Vector3<T> sum;
+    forEachCorner(point,
+                  [&](const Moments<T>& s, T share) { sum += Vector3<T>{s[1], s[2], s[3]} * (share / (1 + s[0])); });
+    return sum + this->acceleration * T(0.5);
+  }
+
+  COPPICE_KERNEL T excessDensityAt(const Vector3<T>& point) const {
+    T sum = 0;
+    forEachCorner(point, [&](const Moments<T>& s, T share) { sum += s[0] * share; });
+    return sum;
+  }
+
   COPPICE_KERNEL T creep(int d) const {
     if (holds(this->directions, oppositeDirection(d))) return 0;
     return weight(d) * creepAlongLink(flow_, address_, directionAt(d), this->stress, this->rate, this->acceleration);
@@ -42,6 +55,22 @@ class MomentCell : public LinkedState<T> {
   T creepShare = 0;  ///< Of its full creep, that which a plane wall has at this relaxation rate. 0 without a rheology.
 
  private:
+  template <class Take>
+  COPPICE_KERNEL void forEachCorner(const Vector3<T>& point, const Take& take) const {
+    COPPICE_UNROLL
+    for (int corner = 0; corner < 8; ++corner) {
+      CellAddress a = address_;
+      T share = 1;
+      COPPICE_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        const bool steps = (corner >> axis & 1) != 0;
+        a.cell[axis] += steps ? (point[axis] > 0 ? 1 : -1) : 0;
+        share *= steps ? std::fabs(point[axis]) : 1 - std::fabs(point[axis]);
+      }
+      if (share != 0) take(flow_.at(a), share);
+    }
+  }
+
   COPPICE_KERNEL T strainOf(const SymmetricTensor<T>& tensor, int d) const {
     const Vector3<T> c = directionAt(d).as<T>();
     return T(-1.5) * this->rate * dot(c, tensor.times(c));
@@ -75,14 +104,24 @@ struct FindCorrections {
   COPPICE_KERNEL void operator()(std::int64_t i) const {
     const CellAddress a = linked.cells[i].address;
     Moments<T> correction{};
+    Vector3<T> velocity;
     const T mass = applyWalls(walls, i, linked(i), [&](const Crossing<T>& crossing) {
       const Direction c = directionAt(crossing.direction);
       const int back = oppositeDirection(crossing.direction);
       const T streamed =
           crossing.link.endsInFluid ? linked.flow.outgoing({a.slot, a.cell + c})[back] : sentAtRest[back];
       addPopulation(correction, -c, crossing.incoming - streamed);
+      velocity = crossing.keptVelocity;
     });
     correction[0] += mass;
+    COPPICE_UNROLL
+    for (int p = 0; p < 3; ++p) {
+      correction[1 + p] += mass * velocity[p];
+      COPPICE_UNROLL
+      for (int q = 0; q < 3; ++q) {
+        if (q >= p) correction[secondMoment(p, q)] += mass * velocity[p] * velocity[q];
+      }
+    }
     COPPICE_UNROLL
     for (int k = 0; k < momentCount; ++k) corrections[k * count + i] = correction[k];
   }

@@ -9,10 +9,12 @@ namespace coppice::lbm::detail {
 template <class N>
 struct CellInputs {
   N viscosity = N(0);
+  N mixing = N(0);  ///< Of a wall model: see `ViscosityModel`.
   Vector3<N> acceleration{N(0), N(0), N(0)};
   Vector3<N> drag{N(0), N(0), N(0)};          ///< K
   Vector3<N> inertialDrag{N(0), N(0), N(0)};  ///< C
   // Without these, the terms are skipped. Zeros give the same bits.
+  bool hasMixing = false;
   bool hasDrag = false;
   bool hasInertialDrag = false;
   bool isIsotropic = false;  ///< It takes a shorter way, and so must be the same in all cells that have a drag.

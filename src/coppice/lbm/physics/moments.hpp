@@ -51,6 +51,10 @@ struct SymmetricTensor {
     return {xx * v.x + xy * v.y + xz * v.z, xy * v.x + yy * v.y + yz * v.z, xz * v.x + yz * v.y + zz * v.z};
   }
 
+  COPPICE_KERNEL N determinant() const {
+    return fma(xx, fma(yy, zz, -(yz * yz)), fma(xy, fma(yz + yz, xz, -(xy * zz)), -(xz * xz * yy)));
+  }
+
   /// T:T, added to `start`.
   COPPICE_KERNEL N contracted(N start) const {
     const N offDiagonal = fma(xy, xy, fma(xz, xz, yz * yz));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numbers>
+
 #include "coppice/lbm/physics/rate_table.hpp"
 #include "coppice/lbm/physics/sponge.hpp"
 
@@ -17,6 +19,9 @@ COPPICE_KERNEL N storedStressOf(const Fluid<N>& fluid) {
   return stressNormOf(fluid) * (fluid.inverseDensity * N(0.7071067811865476));
 }
 
+/// 18 √2 l², by which an eddy viscosity l² √(2 S:S) enters the relaxation time.
+constexpr double eddyFactorOf(double length) { return 18 * std::numbers::sqrt2 * length * length; }
+
 /// The relaxation time τ = 1/2 + 3 ν of a cell, from its place and its stress Π = −2 ρ τ S / 3. It comes in three
 /// stages: `relaxationTimeAt`, then `molecularTime`, which a Newtonian fluid with no given viscosity may skip, and then
 /// `withTurbulence`.
@@ -29,6 +34,7 @@ struct ViscosityModel {
   RateTable<T> rheology;
   T typical = 0;  ///< The fluid's viscosity ν.
   T smagorinskyConstant = 0;
+  bool isQr = false;
 
   COPPICE_KERNEL bool hasRheology() const { return rheology.entries != nullptr; }
 
@@ -43,26 +49,59 @@ struct ViscosityModel {
     return hasRheology() ? tau + reciprocalOfNormal(rheology.rateAt(storedStressOf(fluid))) : tau;
   }
 
-  /// Adds Smagorinsky's (1963) eddy viscosity C² √(2 S:S), which makes a quadratic in τ.
+  /// Adds the subgrid model's eddy viscosity.
   template <class N>
   COPPICE_KERNEL N withTurbulence(N tau, const Fluid<N>& fluid) const {
-    if (smagorinsky == 0) return tau;
-    return N(0.5) * (tau + rootOfNormal(fma(N(smagorinsky) * fluid.inverseDensity, stressNormOf(fluid), tau * tau)));
+    return smagorinsky == 0 ? tau : withEddies(tau, N(smagorinsky) * fluid.inverseDensity, activityOf(fluid.stress));
+  }
+
+  /// Or, where that is larger, l² √(2 S:S) − c ν of the mixing length l. `mixing` is its `eddyFactorOf`.
+  template <class N>
+  COPPICE_KERNEL N withTurbulence(N tau, N mixing, const Fluid<N>& fluid) const {
+    // It is below τ where `mixing` is 0, so a cell's bits do not depend on whether its neighbours have any.
+    const N nearWall = withEddies(largerOf(tau - N(3 * sublayer() * typical), N(0.01)), mixing * fluid.inverseDensity,
+                                  stressNormOf(fluid));
+    return largerOf(withTurbulence(tau, fluid), nearWall);
   }
 
   /// The same, where the strain rate is known: `scale` times `strain`.
-  COPPICE_KERNEL T withTurbulence(T tau, T scale, const SymmetricTensor<T>& strain) const {
-    return fma(smagorinsky * T(1.0 / 6) * scale, sqrt(strain.contracted(T(1e-30))), tau);
+  COPPICE_KERNEL T withTurbulence(T tau, T mixing, T scale, const SymmetricTensor<T>& strain) const {
+    const T subgrid = fma(smagorinsky * T(1.0 / 6) * scale, activityOf(strain), tau);
+    if (mixing == 0) return subgrid;
+    return std::max(
+        subgrid, fma(mixing * T(1.0 / 6) * scale, sqrt(strain.contracted(T(1e-30))), tau - 3 * sublayer() * typical));
   }
 
-  /// The shear rate γ that solves (ν + C² γ) γ = `stress`, which is over the density.
-  COPPICE_KERNEL T shearRateCarrying(T stress) const {
-    const T eddies = 2 * smagorinskyConstant;
-    return 2 * stress / (typical + sqrt(typical * typical + eddies * eddies * stress));
+  /// The rate of a plane shear that carries `stress`, which is over the density, at a mixing length.
+  COPPICE_KERNEL T shearRateCarrying(T stress, T length) const {
+    const T eddies = isQr ? 0 : 2 * smagorinskyConstant;
+    const T excess = (sublayer() - 1) * typical;
+    return std::min(2 * stress / (typical + sqrt(typical * typical + eddies * eddies * stress)),
+                    (excess + sqrt(excess * excess + 4 * length * length * stress)) / (2 * length * length));
   }
 
   COPPICE_KERNEL bool isUnyielded(const Fluid<T>& fluid) const {
     return rheology.yieldStress > 0 && storedStressOf(fluid) <= rheology.yieldStress;
+  }
+
+ private:
+  /// The c above. It makes a viscous sublayer, and with l = κ y the profile u⁺ = ln(y⁺) / κ + 5.2 beyond that.
+  COPPICE_KERNEL static T sublayer() { return T(6.8); }
+
+  /// An eddy viscosity that goes with the strain rate makes a quadratic in τ.
+  template <class N>
+  COPPICE_KERNEL static N withEddies(N tau, N factor, N size) {
+    return N(0.5) * (tau + rootOfNormal(fma(factor, size, tau * tau)));
+  }
+
+  /// Smagorinsky's (1963) model takes √(A:A). Verstappen's (2011) takes |det A| / A:A, here scaled to that root times
+  /// 2 |s|, where s is the strain state of Lund and Rogers (1994): 0 in plane flow, and 1 in axisymmetric strain.
+  template <class N>
+  COPPICE_KERNEL N activityOf(const SymmetricTensor<N>& a) const {
+    const N squares = a.contracted(N(1e-30));
+    if (!isQr) return rootOfNormal(squares);
+    const N determinant = a.determinant();
+    return largerOf(determinant, -determinant) * (N(14.696938456699067) * reciprocalOfNormal(squares));
   }
 };
 

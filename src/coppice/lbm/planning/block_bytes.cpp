@@ -8,6 +8,7 @@
 #include "coppice/lbm/cells/zone_inputs.hpp"
 #include "coppice/lbm/couplings/scalars/scalar_memory.hpp"
 #include "coppice/lbm/populations/population_map.hpp"
+#include "coppice/lbm/walls/sustained_layer.hpp"
 
 namespace coppice::lbm::detail {
 namespace {
@@ -18,7 +19,8 @@ double surfaceBytes(const FlowProblem& problem, const Forest& forest, std::int64
 
   // Each side of a wall has a linked cell with some nine links, and a solid cell behind it.
   const double fluid = static_cast<double>(forest.interval(forest.id(global)).cellCount() - count.solidCells);
-  bytes += std::min(static_cast<double>(count.wallSides), 2 * fluid) * (state + 128);
+  bytes += std::min(static_cast<double>(count.wallSides), 2 * fluid) *
+           (state + 128 + (problem.hasWallModel() ? 96 : 0) + (problem.keepsSurfaceMeans ? 72 : 0));
   const Point size = forest.interval(forest.id(global)).size().as<double>();
   const auto waveOf = [slack = slackOf(problem, forest)](int local) { return slack == 0 ? 0 : slotOf(local) / slack; };
   for (const Direction& direction : neighbourDirections()) {
@@ -37,7 +39,8 @@ double surfaceBytes(const FlowProblem& problem, const Forest& forest, std::int64
 }  // namespace
 
 double inputBytes(const FlowProblem& problem) {
-  return inputLayoutOf(problem).components * numberBytes(problem.precision);
+  return (inputLayoutOf(withSustainedLayers(problem)).components + (problem.hasWallModel() ? 1 : 0)) *
+         numberBytes(problem.precision);
 }
 
 double stagingBytes(const FlowProblem& problem, const Cell& blockCells) {

@@ -64,6 +64,13 @@ void validate(const FlowProblem& problem) {
           "the extent of each refined region");
   require(problem.storage != Storage::compact || (!problem.usesPopulations() && problem.refinement.finestLevel() == 0),
           "the cumulant collision and no refinement for compact storage");
+  for (int face = 0; face < 6; ++face) {
+    require(!problem.modelsFace(face) || !problem.usesPopulations(), "the cumulant collision for a face's wall model");
+    require(problem.faces[face].roughness >= 0, "a roughness of 0 or more");
+  }
+  require(std::ranges::all_of(problem.bodies, [](const Body& body) { return body.roughness >= 0; }),
+          "a roughness of 0 or more");
+  require(!problem.ownCollision || !problem.hasWallModel(), "no wall model with a collision of its own");
   require(problem.rampTime >= 0, "a ramp time of 0 or more");
   require(problem.bodies.size() <= FlowProblem::maxBodies, "at most 65535 bodies");
   require(std::ranges::all_of(problem.bodies, [](const Body& body) { return body.shape != nullptr; }),

@@ -58,13 +58,15 @@ class PopulationEngine final : public EngineBase<T, PopulationAccess<T>> {
     this->finishStep();
   }
 
-  std::vector<BodyLoad> loads() override {
-    std::vector<BodyLoad> all = walls_.loads(view());
-    ownBoundaries_.setLoads(view(), this->summation(), this->ranks(), all);
+  std::vector<BodyLoad> loads(LoadsOf what) override {
+    std::vector<BodyLoad> all = walls_.loads(view(), what);
+    if (what == LoadsOf::bodies) ownBoundaries_.setLoads(view(), this->summation(), this->ranks(), all);
     return all;
   }
   std::vector<OpeningState> openings() override { return walls_.openings(view()); }
   std::vector<SurfaceSample> surface() override { return walls_.surface(view()); }
+  void addToSurfaceMeans() override { walls_.addToMeans(view()); }
+  SurfaceMeans& surfaceMeans() override { return walls_.means(); }
   std::vector<SeamTerms> seams(bool withLoads) override { return walls_.seams(view(), withLoads); }
 
   /// A cell holds all that it will collide, so nothing follows from a change.

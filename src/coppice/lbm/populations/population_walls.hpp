@@ -34,11 +34,13 @@ class PopulationWalls {
     forEachItem(device_, detailed_.count(), ReturnPopulations<T>{cells(view), surfaces_.view(), detailed_.data()});
   }
 
-  std::vector<BodyLoad> loads(const PopulationView<T>& view) { return surfaces_.loads(cells(view)); }
-  std::vector<OpeningState> openings(const PopulationView<T>& view) { return surfaces_.openings(cells(view)); }
-  std::vector<SurfaceSample> surface(const PopulationView<T>& view) {
-    return surfaces_.samples(PopulationStates<T>{view, cells_.data(), collision_});
+  std::vector<BodyLoad> loads(const PopulationView<T>& view, LoadsOf what) {
+    return surfaces_.loads(cells(view), what);
   }
+  std::vector<OpeningState> openings(const PopulationView<T>& view) { return surfaces_.openings(cells(view)); }
+  std::vector<SurfaceSample> surface(const PopulationView<T>& view) { return surfaces_.samples(states(view)); }
+  void addToMeans(const PopulationView<T>& view) { surfaces_.addToMeans(states(view), cells(view)); }
+  SurfaceMeans& means() { return surfaces_.means(); }
 
   void registerState(StateRegistry& registry, int populations) {
     surfaces_.registerState(registry);
@@ -66,6 +68,8 @@ class PopulationWalls {
     for (const LinkedCell& cell : layout.links().cells) cells.push_back({layout.find(cell.address), cell.directions});
     return cells;
   }
+
+  PopulationStates<T> states(const PopulationView<T>& view) const { return {view, cells_.data(), collision_}; }
 
   PopulationCells<T> cells(const PopulationView<T>& view) {
     return {view,

@@ -75,7 +75,7 @@ struct VaryingRelaxation {
         f, excessDensityOf<VelocitySet>(f), j, inputs.accelerationFrom(j, inEachLane<N>(collision.acceleration)), false,
         RelaxationRates<N>{}, [&](const Fluid<N>& fluid) {
           const N molecular = collision.viscosity.molecularTime(tau, inputs.viscosity, fluid);
-          return others.beside(reciprocalOfNormal(collision.viscosity.withTurbulence(molecular, fluid)), molecular);
+          return others.beside(reciprocalOfNormal(collision.withTurbulence(inputs, molecular, fluid)), molecular);
         });
   }
 };

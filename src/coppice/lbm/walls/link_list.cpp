@@ -172,7 +172,7 @@ class Survey {
       const Face& wall = problem_.faces[face];
       if (problem_.periodic[axis] || wall.type != FaceType::wall || !layerBefore(problem_.grid, face).contains(cell))
         continue;
-      if (!wall.velocity.isZero()) return {};
+      if (!wall.velocity.isZero() || wall.wallModel) return {};
       if (problem_.grid.cells[axis] == 1) continue;
       inwards[axis] = face % 2 == 0 ? 1 : -1;
       width = std::min(width, problem_.grid.cells[axis] >> levelOf(problem_));
@@ -213,7 +213,7 @@ using AllFindings = std::vector<std::shared_ptr<Findings>>;
 
 /// Makes room for one list of all parts, and gives where each starts.
 template <class T>
-std::vector<std::size_t> layOut(LinkList& all, const AllFindings& parts, std::vector<T> LinkList::*member) {
+std::vector<std::size_t> layOut(LinkList& all, const AllFindings& parts, std::vector<T> LinkList::* member) {
   std::vector<std::size_t> starts{0};
   for (const auto& part : parts) starts.push_back(starts.back() + (part->list.*member).size());
   reserveLarge(all.*member, starts.back());
@@ -240,9 +240,8 @@ LinkList joined(const std::vector<BlockChunk>& chunks, AllFindings parts) {
     });
     std::ranges::copy(part.links, all.links.data() + links[i]);
     std::ranges::copy(part.normals, all.normals.data() + normals[i]);
-    std::ranges::transform(part.surfaceSolids, all.surfaceSolids.data() + solids[i], [&](const CellAddress& solid) {
-      return CellAddress{slot, solid.cell};
-    });
+    std::ranges::transform(part.surfaceSolids, all.surfaceSolids.data() + solids[i],
+                           [&](const CellAddress& solid) { return CellAddress{slot, solid.cell}; });
     std::ranges::transform(part.seams, all.seams.data() + seams[i], [&](const SeamCell& seam) {
       return SeamCell{{slot, seam.address.cell}, seam.ghosts, seam.inside, seam.senders};
     });

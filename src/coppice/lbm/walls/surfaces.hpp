@@ -14,31 +14,14 @@
 #include "coppice/lbm/faces/face_list.hpp"
 #include "coppice/lbm/physics/units.hpp"
 #include "coppice/lbm/walls/fronts.hpp"
+#include "coppice/lbm/walls/modelled_cells.hpp"
 #include "coppice/lbm/walls/seam_terms.hpp"
+#include "coppice/lbm/walls/surface_cells.hpp"
 #include "coppice/lbm/walls/wall_laws.hpp"
 #include "coppice/lbm/walls/wall_table.hpp"
 #include "coppice/reduce/detail/sums.hpp"
 
 namespace coppice::lbm::detail {
-
-/// Linked cells by their index, in one run for each body.
-struct SurfaceCells {
-  Buffer<int> cells;  ///< May be empty for all cells in their order.
-  std::vector<std::int64_t> starts;
-
-  SurfaceCells where(const std::function<bool(int)>& holds) const {
-    const std::vector<int> all = cells.download();
-    std::vector<int> kept;
-    std::vector<std::int64_t> keptStarts{0};
-    for (std::size_t surface = 0; surface + 1 < starts.size(); ++surface) {
-      for (std::int64_t i = starts[surface]; i < starts[surface + 1]; ++i) {
-        if (const int cell = all.empty() ? static_cast<int>(i) : all[i]; holds(cell)) kept.push_back(cell);
-      }
-      keptStarts.push_back(std::ssize(kept));
-    }
-    return {Buffer(cells.device(), kept), keptStarts};
-  }
-};
 
 /// A rank's bodies and openings on its device, for any engine: what they prescribe, and what they feel. The constructor
 /// and all members that are not const are collective. `Cells` is as in wall_observers.hpp.
@@ -51,6 +34,10 @@ class Surfaces {
       : Surfaces(problem, WallTable(problem, list, forest), list, forest, weights, device) {
     view_.viscosity = viscosity;
     for (const int i : detailedCells()) detailed_.push_back(list.cells[i].address);
+    const bool hasParts = std::ranges::any_of(problem.bodies, [](const Body& body) { return body.parts.count > 0; });
+    for (std::size_t i = 0; i < list.cells.size() && (hasParts || problem.keepsSurfaceMeans); ++i)
+      linked_.push_back(globalCellOf(forest, list.cells[i].address));
+    if (problem.keepsSurfaceMeans) means_ = SurfaceMeans(hasParts ? linked_ : std::move(linked_), device);
     if (!problem.level) return;
     addresses_.reserve(list.cells.size());
     for (const LinkedCell& cell : list.cells) addresses_.push_back(cell.address);
@@ -59,6 +46,8 @@ class Surfaces {
   /// For a level of a refined flow: leaves the cells that another level computes out of loads and samples.
   void setCover(const Cover& cover) {
     counts_.clear();
+    parts_.reset();
+    refunds_ = cover.isFinest() && std::ranges::any_of(problem_.bodies, &Body::wallModel);
     for (const CellAddress& address : addresses_) counts_.push_back(cover.countsWallsAt(address));
     counted_ = all_.where([&](int cell) -> bool { return counts_[cell]; });
     atSeams_ = all_.where([&](int cell) { return cover.isSplit(addresses_[cell].slot) && counts_[cell]; });
@@ -86,8 +75,7 @@ class Surfaces {
   /// Once between two steps, with the number of steps done.
   void advanceTo(std::int64_t step) {
     prescribeAt(step);
-    // A level may hold only a part of a wall, whose leak is then no loss.
-    if (slides_ && !problem_.level && step % refundPeriod == 0) setRefund();
+    if (slides_ && refunds_ && step % refundPeriod == 0) setRefund();
   }
 
   /// All that a restored state needs of `advanceTo`.
@@ -109,8 +97,9 @@ class Surfaces {
   }
 
   template <class Cells>
-  std::vector<BodyLoad> loads(const Cells& cells) {
-    return loadsOf(cells, counted(), LinkSum::load);
+  std::vector<BodyLoad> loads(const Cells& cells, LoadsOf what) {
+    if (what == LoadsOf::parts && !parts_) parts_ = counted().byPart(problem_, linked_);
+    return loadsOf(cells, what == LoadsOf::parts ? *parts_ : counted(), LinkSum::load);
   }
 
   /// For each body. The loads cost more, and so come only if they are asked for.
@@ -144,11 +133,23 @@ class Surfaces {
       copyBytes(device_, batch.data(), &samples[first], count * sizeof(CellSample));
     }
     for (std::size_t i = 0; i < counts_.size(); ++i) samples[i].wall.body = counts_[i] ? samples[i].wall.body : -1;
-    return surfaceOf(problem_, std::move(samples));
+    return surfaceOf(problem_, samples, means_.sums().download());
   }
+
+  /// `states` are as for `samples`.
+  template <class States, class Cells>
+  void addToMeans(const States& states, const Cells& cells) {
+    if (problem_.bodies.empty()) return;
+    const double level = problem_.openBoundaries->datum().level / Units::of(problem_).pressure();
+    const SurfaceTerms<T, Cells> push{cells, view_, nullptr, anySurface, loadFrameOf(problem_, 0)};
+    forEachItem(device_, means_.sums().count(),
+                AddToSurfaceSums<T, States, Cells>{{states, view_, 0, nullptr}, push, level, means_.sums().data()});
+  }
+  SurfaceMeans& means() { return means_; }
 
   void registerState(StateRegistry& registry) {
     fronts_.registerState(registry);
+    if (problem_.keepsSurfaceMeans) means_.registerState(registry);
     if (!slides_) return;
     registry.addNumber("wall_debt", debt_);
     registry.addNumber("wall_refund", view_.refund);
@@ -161,8 +162,8 @@ class Surfaces {
 
   std::size_t bytes() const {
     return entries_.bytes() + cells_.bytes() + links_.bytes() + velocities_.bytes() + rules_.bytes() + fronts_.bytes() +
-           laws_.bytes() + lawStarts_.bytes() + leaks_.bytes() + slips_.bytes() + all_.cells.bytes() +
-           (counted_ ? counted_->cells.bytes() : 0);
+           models_.bytes() + laws_.bytes() + lawStarts_.bytes() + leaks_.bytes() + slips_.bytes() + all_.cells.bytes() +
+           means_.bytes() + (counted_ ? counted_->cells.bytes() : 0);
   }
 
  private:
@@ -182,6 +183,7 @@ class Surfaces {
         cells_(device, table.cells),
         links_(device, table.links),
         rules_(device, wallRulesOf(problem)),
+        models_(device, modelledCellsOf(problem, list, table, weights)),
         leaks_(device, slides_ ? 2 * table.cells.size() : 0),
         all_{Buffer(device, table.cellsBySurface), std::move(table.surfaceStarts)},
         changing_(std::move(table.changing)) {
@@ -190,7 +192,7 @@ class Surfaces {
     if (changing_.empty()) hostVelocities_ = std::vector<Vector3<T>>();
     if (std::ranges::any_of(problem.bodies, &Body::wallModel)) {
       const WallLaws laws(problem);
-      slips_ = Buffer(device, std::vector<Vector3<T>>(cells_.size(), {startsBlank(problem) ? T(lostMean) : 0, 0, 0}));
+      slips_ = Buffer(device, std::vector<Vector3<T>>(cells_.size(), {T(unstartedMean), 0, 0}));
       laws_ = Buffer(device, std::vector<T>(laws.tables.begin(), laws.tables.end()));
       lawStarts_ = Buffer(device, laws.starts);
     }
@@ -201,6 +203,7 @@ class Surfaces {
              .rules = rules_.data(),
              .laws = laws_.data(),
              .lawStarts = lawStarts_.data(),
+             .models = models_.size() == 0 ? nullptr : models_.data(),
              .leaks = leaks_.size() == 0 ? nullptr : leaks_.data(),
              .slips = slips_.size() == 0 ? nullptr : slips_.data(),
              .central =
@@ -232,11 +235,10 @@ class Surfaces {
   auto sumsOver(const Cells& cells, const SurfaceCells& chosen, LinkSum kind) {
     SurfaceTerms<T, Cells> terms{cells, view_, chosen.cells.data(), 0, {}, kind};
     std::vector<Sums<SurfaceTerms<T, Cells>::count>> sums;
-    for (int surface = 0; surface < std::ssize(problem_.bodies); ++surface) {
-      terms.surface = surface;
-      terms.frame = loadFrameOf(problem_, surface);
-      sums.push_back(
-          summation_.overItems(chosen.starts[surface], chosen.starts[surface + 1] - chosen.starts[surface], terms));
+    for (std::size_t run = 0; run < chosen.bodies.size(); ++run) {
+      terms.surface = chosen.bodies[run];
+      terms.frame = loadFrameOf(problem_, terms.surface);
+      sums.push_back(summation_.overItems(chosen.starts[run], chosen.starts[run + 1] - chosen.starts[run], terms));
     }
     ranks_.allReduce(std::span(sums), std::plus{});
     return sums;
@@ -247,17 +249,23 @@ class Surfaces {
   Device device_;
   Summation summation_;
   bool slides_;
+  /// A level may hold only a part of a wall, whose leak is then no loss. That of a wall model is too large to leave.
+  bool refunds_ = !problem_.level;
   Fronts<T> fronts_;
   Buffer<int> entries_;
   Buffer<WallCell> cells_;
   Buffer<Link> links_;
   Buffer<Vector3<T>> velocities_;
   Buffer<WallRule> rules_;
+  Buffer<ModelledCell> models_;
   Buffer<T> laws_;
   Buffer<int> lawStarts_;
   Buffer<T> leaks_;
   Buffer<Vector3<T>> slips_;
   SurfaceCells all_;
+  std::optional<SurfaceCells> parts_;
+  SurfaceMeans means_;
+  std::vector<Cell> linked_;  ///< In global indices, if a body has parts.
   std::vector<CellAddress> detailed_;
   // For a level of a refined flow: the linked cells, which of them count, and those of them beneath the finer level.
   std::vector<CellAddress> addresses_;

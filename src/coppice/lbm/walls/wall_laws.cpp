@@ -4,11 +4,9 @@
 #include <cmath>
 #include <map>
 
-#include "coppice/lbm/walls/wall_model.hpp"
+#include "coppice/lbm/physics/wall_friction.hpp"
 
 namespace coppice::lbm::detail {
-
-namespace {
 
 std::vector<double> tabulate(const WallLaw& distanceAt) {
   std::vector<double> gains(WallLawTable::entries, 1);
@@ -24,8 +22,6 @@ std::vector<double> tabulate(const WallLaw& distanceAt) {
   }
   return gains;
 }
-
-}  // namespace
 
 WallLaws::WallLaws(const FlowProblem& problem) {
   if (std::ranges::none_of(problem.bodies, &Body::wallModel)) return;

@@ -6,6 +6,9 @@
 
 namespace coppice::lbm::detail {
 
+/// See `WallLawTable`.
+std::vector<double> tabulate(const WallLaw& distanceAt);
+
 /// The laws of a problem's bodies, for `WallView`. Empty if no body has a wall model.
 struct WallLaws {
   explicit WallLaws(const FlowProblem& problem);

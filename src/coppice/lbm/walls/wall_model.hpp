@@ -4,56 +4,81 @@
 
 #include "coppice/lbm/walls/wall_view.hpp"
 
-// The wall model: a law of the wall gives the shear stress, and the wall slips so that the fluid carries it.
+// The wall model on bodies. A law of the wall gives the shear stress from the velocity at a point off the wall. The
+// wall then slips just so fast that the cell beside it carries that stress.
 namespace coppice::lbm::detail {
-
-/// The wall's shear stress over that of a linear profile, against the eighth root of the Reynolds number u y / ν.
-struct WallLawTable {
-  static constexpr int entries = 1024;
-  static constexpr int entriesPerUnit = 64;
-};
 
 /// The flow along a wall with a model, as the wall sees it.
 template <class T>
 struct WallLayer {
+  Vector3<T> wallVelocity;
   Vector3<T> tangent;
-  T speed = 0;
-  T stress = 0;
+  T stress = 0;    ///< Over the density.
+  T gradient = 0;  ///< Of the velocity along the tangent, between the cell and its sample.
 };
 
 template <class T, class Linked>
-COPPICE_KERNEL WallLayer<T> wallLayerOf(const WallView<T>& walls, const WallCell& wall, const Linked& cell) {
-  Vector3<T> wallVelocity;
+COPPICE_KERNEL WallLayer<T> wallLayerOf(const WallView<T>& walls, int entry, const Linked& cell) {
+  const WallCell& wall = walls.cells[entry];
+  const ModelledCell& model = walls.models[entry];
+  WallLayer<T> layer;
   int index = wall.firstLink;
   for (DirectionSet rest = cell.directions; rest != 0 && walls.velocities != nullptr; rest &= rest - 1, ++index) {
-    if (walls.links[index].isOf(wall.body)) wallVelocity = walls.velocityOf(index);
+    if (walls.links[index].isOf(wall.body)) layer.wallVelocity = walls.velocityOf(index);
   }
-  const Vector3<T> along = alongSurface(cell.velocity - wallVelocity, wall.normal.as<T>());
+  Vector3<T> slope;
+  if constexpr (requires { cell.velocityAt(slope); }) {
+    if (model.rise > 0) slope = (cell.velocityAt(model.sample.template as<T>()) - cell.velocity) / T(model.rise);
+  }
+  const Vector3<T> sampled = cell.velocity + slope * T(model.height - wall.distance);
+  const Vector3<T> along = alongSurface(sampled - layer.wallVelocity, wall.normal.as<T>());
   const T speed = sqrt(dot(along, along));
-  if (!(speed > T(1e-12))) return {};
-  // A cell's velocity is the mean of a layer, however near to the wall its centre is.
-  const T distance = std::max(static_cast<T>(wall.distance), T(0.5));
-  // Roots and a table round alike on every device, and a logarithm does not.
-  const T place =
-      std::min(sqrt(sqrt(sqrt(speed * distance / walls.viscosity.typical))) * T(WallLawTable::entriesPerUnit),
-               T(WallLawTable::entries - 2));
-  const int entry = static_cast<int>(place);
-  const T* const law = walls.laws + walls.lawStarts[wall.body];
-  const T gain = law[entry] + (place - static_cast<T>(entry)) * (law[entry + 1] - law[entry]);
-  return {along / speed, speed, gain * cell.inertia * walls.viscosity.typical * speed / distance};
+  if (!(speed > T(1e-12))) return layer;
+  layer.tangent = along / speed;
+  layer.gradient = dot(slope, layer.tangent);
+  layer.stress = WallFriction<T>{walls.laws + walls.lawStarts[wall.body], model.height, model.roughFriction}.stressAt(
+      speed, walls.viscosity.typical);
+  return layer;
 }
 
-/// The wall's slip velocity is u_w = u₁ − S y₁, where the shear rate S solves (ν + C_s² S) S = τ_w / ρ. A wall that
-/// followed each sound wave would feed it, so the slip is a running mean over 32 steps.
+/// The shear rate at which a cell lets the wall have the law's stress.
+template <class T, class Linked>
+COPPICE_KERNEL T wantedShearRate(const WallView<T>& walls, int entry, const Linked& cell, const WallLayer<T>& layer) {
+  const ModelledCell& model = walls.models[entry];
+  const T developed = walls.viscosity.shearRateCarrying(layer.stress, model.mixingLength);
+  if constexpr (requires { cell.rate; }) {
+    if (!(developed > 0)) return 0;
+    // The stress falls linearly from the wall to the cell's upper side, where a thin layer has little left.
+    const T upper =
+        model.rise > 0 ? std::min(std::max(layer.gradient / (developed * T(model.upperShare)), T(0)), T(1.5)) : T(1);
+    const T weight = std::min(2 * T(walls.cells[entry].distance), T(1));
+    const T share = (1 + weight * upper * upper) / (1 + weight);
+    // A sponge, or a strain other than the wall's shear, makes the cell more viscous, so that less shear will do.
+    return std::min(developed * sqrt(share), share * layer.stress * 3 / std::max(1 / cell.rate - T(0.5), T(1e-12)));
+  } else {
+    return developed;
+  }
+}
+
+/// A wall that followed each sound wave would feed it, so its velocity is a running mean over 32 steps.
 template <class T, class Linked>
 COPPICE_KERNEL void adjustSlip(const WallView<T>& walls, int entry, const Linked& cell) {
-  const WallCell wall = walls.cells[entry];
-  if (wall.body < 0 || wall.shutIn || walls.rules[wall.body] != WallRule::modelled) return;
-  const WallLayer<T> layer = wallLayerOf(walls, wall, cell);
-  const T shear = walls.viscosity.shearRateCarrying(layer.stress / cell.inertia);
-  const T wanted = std::max(layer.speed - shear * std::max(static_cast<T>(wall.distance), T(0.5)), T(0));
+  const WallCell& wall = walls.cells[entry];
+  const Vector3<T> normal = wall.normal.as<T>();
+  const WallLayer<T> layer = wallLayerOf(walls, entry, cell);
+  // The links keep the wall's velocity at u − d S. So with this one, the cell's shear rate S tends to the wanted one,
+  // even where its distance d is zero.
+  const T lever = std::max(T(wall.distance), T(0.5));
+  Vector3<T> relative = alongSurface(cell.velocity - layer.wallVelocity, normal) -
+                        layer.tangent * (lever * wantedShearRate(walls, entry, cell, layer));
+  if constexpr (requires { cell.rate; })
+    relative -= alongSurface(cell.stress.times(normal), normal) * (3 * cell.rate * (lever - T(wall.distance)));
+  relative -= layer.tangent * std::min(dot(relative, layer.tangent), T(0));
+  Vector3<T> wanted = layer.wallVelocity + relative;
+  for (const Vector3<float>& obstacle : walls.models[entry].obstacles) wanted = alongSurface(wanted, obstacle.as<T>());
+  if (walls.models[entry].isPastEdge) wanted = cell.velocity;
   Vector3<T>& slip = walls.slips[entry];
-  slip = isPlausible(dot(slip, slip)) ? slip + (layer.tangent * wanted - slip) * T(1.0 / 32) : layer.tangent * wanted;
+  slip = isPlausible(dot(slip, slip)) ? slip + (wanted - slip) * T(1.0 / 32) : wanted;
 }
 
 }  // namespace coppice::lbm::detail

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "coppice/lbm/walls/surface_means.hpp"
 #include "coppice/lbm/walls/wall_rules.hpp"
 
 // What is read off the walls, for any engine. `Cells` gives the accessor of wall_rules.hpp for a linked cell's index.
@@ -12,6 +13,8 @@ enum class LinkSum : std::uint8_t {
   unitLoad,  ///< That of fluid at rest with an excess density of 1.
   density    ///< The populations that cross, and those of that fluid: their ratio is the excess density at the wall.
 };
+
+inline constexpr int anySurface = -1;
 
 /// Where a body's links act, and the pressure on them that the lattice lacks. Places are in global cell indices.
 struct LoadFrame {
@@ -36,7 +39,8 @@ struct LoadFrame {
 };
 
 /// The force and the torque that one cell gives to one body, by the Galilean-invariant momentum exchange of Wen et al.
-/// (2014). Deviations from rest make it a gauge force.
+/// (2014). A wall model's slip is no motion of the body, so there it is just the momentum that
+/// the fluid loses. Deviations from rest make it a gauge force.
 template <class T, class Cells>
 struct SurfaceTerms {
   static constexpr int count = 6;
@@ -55,23 +59,32 @@ struct SurfaceTerms {
     Point torque;
     double carried = 0;
     double weights = 0;
+    T leak = 0;
+    Point keptVelocity;
     crossLinks(walls, i, cell, [&](const Crossing<T>& crossing) {
-      if (!crossing.link.isOf(surface)) return;
+      if (!crossing.link.isOf(surface == anySurface ? crossing.link.body : surface)) return;
       const Direction c = directionAt(crossing.direction);
       const T sent = cell.outgoing(crossing.direction);
       const double weight = 2 * static_cast<double>(cell.weight(crossing.direction));
       const Point arm = frame.armOf(cell.position, c, crossing.link.wallFraction);
       const double both = static_cast<double>(sent + crossing.incoming) + weight * frame.densityAt(arm);
       carried += both;
+      leak += sent - crossing.incoming - crossing.kept;
+      keptVelocity = crossing.keptVelocity.template as<double>();
       weights += weight;
-      const Point push =
-          kind == LinkSum::unitLoad
-              ? c.as<double>() * weight
-              : c.as<double>() * both - crossing.wallVelocity.template as<double>() *
-                                            static_cast<double>(sent - crossing.incoming - crossing.kept);
+      const Point recoil = crossing.slips ? keptVelocity * static_cast<double>(crossing.kept)
+                                          : crossing.wallVelocity.template as<double>() *
+                                                static_cast<double>(sent - crossing.incoming - crossing.kept);
+      const Point push = kind == LinkSum::unitLoad ? c.as<double>() * weight : c.as<double>() * both - recoil;
       force += push;
       torque += cross(arm, push);
     });
+    if (const int entry = walls.entries[i]; kind == LinkSum::load && walls.isModelled(entry) &&
+                                            (surface == anySurface || walls.cells[entry].body == surface)) {
+      const Point push = keptVelocity * -static_cast<double>(refillOf(walls, entry, cell.excessDensity, leak));
+      force += push;
+      torque += cross(frame.armOf(cell.position, {}, 0), push);
+    }
     if (kind == LinkSum::density) return {carried, weights, 0, 0, 0, 0};
     return {force.x, force.y, force.z, torque.x, torque.y, torque.z};
   }
@@ -115,9 +128,11 @@ struct SampleSurface {
   std::int64_t first;
   CellSample* samples;
 
-  COPPICE_KERNEL void operator()(std::int64_t item) const {
-    const auto cell = cells(first + item);
-    const int entry = walls.entries[first + item];
+  COPPICE_KERNEL void operator()(std::int64_t item) const { samples[item] = sampleOf(first + item); }
+
+  COPPICE_KERNEL CellSample sampleOf(std::int64_t i) const {
+    const auto cell = cells(i);
+    const int entry = walls.entries[i];
     CellSample sample;
     if (entry >= 0) {
       sample.wall = walls.cells[entry];
@@ -127,14 +142,37 @@ struct SampleSurface {
     }
     const Vector3<T> normal = sample.wall.normal.template as<T>();
     Vector3<T> stress = alongSurface(cell.traction(normal), normal);
-    if (sample.wall.body >= 0 && walls.rules[sample.wall.body] == WallRule::modelled) {
-      const WallLayer<T> layer = wallLayerOf(walls, sample.wall, cell);
-      stress = layer.tangent * layer.stress;
+    if (walls.isModelled(entry)) {
+      const WallLayer<T> layer = wallLayerOf(walls, entry, cell);
+      stress = layer.tangent * (layer.stress * cell.inertia);
     }
     sample.cell = cell.position;
     sample.excessDensity = cell.excessDensity;
+    if constexpr (requires { cell.excessDensityAt(normal); }) {
+      if (!readsAcrossWall(cell.directions, normal))
+        sample.excessDensity += sample.wall.distance * (cell.excessDensity - cell.excessDensityAt(normal));
+    }
     sample.shearStress = stress.template as<double>();
-    samples[item] = sample;
+    return sample;
+  }
+};
+
+template <class T, class States, class Cells>
+struct AddToSurfaceSums {
+  SampleSurface<T, States> surface;
+  SurfaceTerms<T, Cells> push;
+  double datumDensity;
+  SurfaceSums* sums;
+
+  COPPICE_KERNEL void operator()(std::int64_t i) const {
+    const CellSample sample = surface.sampleOf(i);
+    const auto load = push(i);
+    SurfaceSums& own = sums[i];
+    own.values[SurfaceSums::samples] += 1;
+    own.values[SurfaceSums::excessDensity] += sample.excessDensity + datumDensity;
+    own.values[SurfaceSums::shearMagnitude] += sqrt(dot(sample.shearStress, sample.shearStress));
+    own.add(SurfaceSums::shearStress, sample.shearStress);
+    own.add(SurfaceSums::force, {load[0], load[1], load[2]});
   }
 };
 

@@ -15,6 +15,7 @@
 //                     the velocity times the link
 //   bend(d)           on moments alone: u'', if the link opposite to d is not cut
 //   creepShare, creep(d)  on moments alone: see moments/creep.hpp
+//   velocityAt(p), excessDensityAt(p)  on moments alone: trilinear, at a point among its neighbours
 //   returned(d)       what comes back along d if the rules leave it alone
 namespace coppice::lbm::detail {
 
@@ -54,6 +55,8 @@ struct Crossing {
   T incoming = 0;
   T kept = 0;  ///< The mass that goes to the cell's rest population.
   Vector3<T> wallVelocity;
+  Vector3<T> keptVelocity;  ///< Of that mass.
+  bool slips = false;       ///< `wallVelocity` is a wall model's, and not the body's.
 };
 
 /// The population that a wall sends back is `atRest - drag * dot(c, its velocity)`.
@@ -132,17 +135,45 @@ COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& walls, const Linked& cel
   return {sent + share * (cell.slope(d) - turningOf<T>(cell, d)), (1 + share) * drag};
 }
 
+/// A link carries just the mass that the wall's velocity stands for, which on a wall that slips is `passed`, and the
+/// cell keeps the rest. That also stops what flows along a staircase, so an open duct, which can bear a leak, does
+/// without it.
+template <class T, class Linked>
+COPPICE_KERNEL void sendBack(const WallView<T>& walls, const WallCell& wall, const Linked& cell, WallRule rule,
+                             T passed, Crossing<T>& crossing) {
+  const int d = crossing.direction;
+  const T towardsWall = dot(directionAt(d).as<T>(), crossing.wallVelocity);
+  const Reflection<T> reflection = crossing.link.kind == LinkKind::openingFront
+                                       ? throughFront<T>(cell, d)
+                                       : reflect(walls, cell, d, static_cast<T>(crossing.link.wallFraction), rule);
+  crossing.incoming = reflection.atRest - reflection.drag * towardsWall;
+  if (walls.passesMass && rule == WallRule::duct && !crossing.link.endsInFluid && !wall.shutIn) return;
+  crossing.kept = cell.outgoing(d) - crossing.incoming - (crossing.slips ? passed : 6 * cell.weight(d) * towardsWall);
+}
+
+template <class T, class Linked>
+COPPICE_KERNEL T shearPassed(const WallView<T>& walls, int entry, const WallCell& wall, const Linked& cell) {
+  if constexpr (requires { cell.bend(0); }) {
+    return -3 * cell.rate *
+           dot(walls.models[entry].shearPassage.template as<T>(), cell.stress.times(wall.normal.as<T>()));
+  } else {
+    return 0;
+  }
+}
+
 /// Calls `take(crossing)` for each cut link of the linked cell `i`, in the order of the directions. It changes nothing.
 template <class T, class Linked, class Take>
 COPPICE_KERNEL void crossLinks(const WallView<T>& walls, std::int64_t i, const Linked& cell, const Take& take) {
   const int entry = walls.entries[i];
-  WallCell wall;
-  Vector3<T> slip;
-  if (entry >= 0) {
-    wall = walls.cells[entry];
-    if (walls.slips != nullptr) slip = walls.slips[entry];
-    if (!isPlausible(dot(slip, slip))) slip = Vector3<T>();
-  }
+  const WallCell wall = entry >= 0 ? walls.cells[entry] : WallCell();
+  const Vector3<T> slip = walls.isModelled(entry) ? walls.slips[entry] : Vector3<T>{T(unstartedMean), 0, 0};
+  const bool slips = isPlausible(dot(slip, slip));
+  const T passed = slips ? cell.inertia * (dot(slip, walls.models[entry].passage.template as<T>()) +
+                                           shearPassed(walls, entry, wall, cell))
+                         : T(0);
+  T weights = 0;
+  for (DirectionSet rest = slips ? cell.directions : 0; rest != 0; rest &= rest - 1)
+    weights += cell.weight(firstOf(rest));
   int index = wall.firstLink;
   for (DirectionSet rest = cell.directions; rest != 0; rest &= rest - 1, ++index) {
     const int d = firstOf(rest);
@@ -150,34 +181,39 @@ COPPICE_KERNEL void crossLinks(const WallView<T>& walls, std::int64_t i, const L
     Crossing<T> crossing;
     crossing.direction = d;
     crossing.incoming = cell.returned(d);
+    if constexpr (requires { cell.bend(0); }) crossing.keptVelocity = slips ? slip : Vector3<T>();
     if (entry < 0) {
       crossing.link.body = static_cast<std::uint16_t>(-1 - entry);
     } else {
       crossing.link = walls.links[index];
       const WallRule rule = walls.ruleOf(crossing.link);
       if (rule != WallRule::own) {
-        crossing.wallVelocity = rule == WallRule::modelled ? walls.velocityOf(index) + slip : walls.velocityOf(index);
-        const T towardsWall = dot(directionAt(d).as<T>(), crossing.wallVelocity);
-        const Reflection<T> reflection =
-            crossing.link.kind == LinkKind::openingFront
-                ? throughFront<T>(cell, d)
-                : reflect(walls, cell, d, static_cast<T>(crossing.link.wallFraction), rule);
-        crossing.incoming = reflection.atRest - reflection.drag * towardsWall;
-        // A link carries just the mass that the wall's velocity stands for, and the cell keeps the rest. That also
-        // stops what flows along a staircase, so an open duct, which can bear a leak, does without it.
-        const bool passes = walls.passesMass && rule == WallRule::duct && !crossing.link.endsInFluid && !wall.shutIn;
-        crossing.kept = passes ? 0 : cell.outgoing(d) - crossing.incoming - 6 * cell.weight(d) * towardsWall;
+        crossing.slips = slips && rule == WallRule::modelled;
+        crossing.wallVelocity = crossing.slips ? slip : walls.velocityOf(index);
+        sendBack(walls, wall, cell, rule, passed * cell.weight(d) / (slips ? weights : T(1)), crossing);
       }
     }
     take(crossing);
   }
 }
 
+/// What a cell gets back of the mass that its links have carried off. In a pocket, nothing else refills what a wall
+/// sweeps away. So a cell keeps its mass if it is shut in, and more and more so as the wall drives its density from 3%
+/// to 6% off the fluid's.
+template <class T>
+COPPICE_KERNEL T refillOf(const WallView<T>& walls, int entry, T excessDensity, T leak) {
+  const T driven = leak > 0 ? -excessDensity : excessDensity;
+  const T closed = walls.cells[entry].shutIn ? T(1) : std::min(std::max(driven * T(1 / 0.03) - 1, T(0)), T(1));
+  return closed * leak + walls.refund * std::fabs(leak - closed * leak);
+}
+
 /// `crossLinks` as part of a step. It returns the mass for the cell's rest population.
 template <class T, class Linked, class Take>
 COPPICE_KERNEL T applyWalls(const WallView<T>& walls, std::int64_t i, const Linked& cell, const Take& take) {
   const int entry = walls.entries[i];
-  if (walls.slips != nullptr && entry >= 0) adjustSlip(walls, entry, cell);
+  // The loads are those of the step to come on moments, and of the last on populations, and must meet the same slip.
+  const bool adjustsAfter = requires { cell.bend(0); } && walls.isModelled(entry) && isPlausible(walls.slips[entry].x);
+  if (walls.isModelled(entry) && !adjustsAfter) adjustSlip(walls, entry, cell);
   T mass = 0;
   T leak = 0;
   crossLinks(walls, i, cell, [&](const Crossing<T>& crossing) {
@@ -186,18 +222,13 @@ COPPICE_KERNEL T applyWalls(const WallView<T>& walls, std::int64_t i, const Link
     if (crossing.link.kind != LinkKind::body) return;
     leak += cell.outgoing(crossing.direction) - crossing.incoming - crossing.kept;
   });
+  if (adjustsAfter) adjustSlip(walls, entry, cell);
   if (walls.leaks == nullptr || entry < 0) return mass;
 
-  // In a pocket, nothing refills what a wall sweeps away. So a cell keeps its mass if it is shut in, and more and more
-  // so as the wall drives its density from 3% to 6% off the fluid's.
-  const T driven = leak > 0 ? -cell.excessDensity : cell.excessDensity;
-  const T closed = walls.cells[entry].shutIn ? T(1) : std::min(std::max(driven * T(1 / 0.03) - 1, T(0)), T(1));
-  mass += closed * leak;
-  leak -= closed * leak;
-  const T refund = walls.refund * std::fabs(leak);
-  walls.leaks[2 * entry] += leak - refund;
-  walls.leaks[2 * entry + 1] += std::fabs(leak);
-  return mass + refund;
+  const T refilled = refillOf(walls, entry, cell.excessDensity, leak);
+  walls.leaks[2 * entry] += leak - refilled;
+  if (!walls.cells[entry].shutIn) walls.leaks[2 * entry + 1] += std::fabs(leak);
+  return mass + refilled;
 }
 
 /// The velocity one link beyond a cell, continued through the wall that cuts the link.

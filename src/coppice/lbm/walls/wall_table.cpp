@@ -6,8 +6,10 @@
 #include <limits>
 #include <span>
 
+#include "coppice/core/magnitude.hpp"
 #include "coppice/device/detail/large_vector.hpp"
 #include "coppice/device/detail/trace_range.hpp"
+#include "coppice/lbm/cells/level.hpp"
 #include "coppice/lbm/faces/open_boundaries.hpp"
 #include "coppice/lbm/physics/lattice_parameters.hpp"
 #include "coppice/lbm/walls/link_tracer.hpp"
@@ -34,24 +36,6 @@ bool isPlain(const FlowProblem& problem, const std::vector<bool>& rests, std::sp
 
 Point normalOf(const LinkList& list, const LinkedCell& cell, int link) {
   return cell.firstNormal < 0 ? Point{} : list.normals[cell.firstNormal + link].as<double>();
-}
-
-/// The body, normal and distance at the nearest cut.
-WallCell nearestWall(const FlowProblem& problem, const LinkList& list, const LinkedCell& cell) {
-  WallCell wall;
-  double nearest = std::numeric_limits<double>::infinity();
-  int index = 0;
-  for (DirectionSet rest = cell.directions; rest != 0; rest &= rest - 1, ++index) {
-    const Link& link = list.links[cell.firstLink + index];
-    const Point toWall = withinPlane(problem, directionAt(firstOf(rest)).as<double>()) * link.wallFraction;
-    if (link.kind != LinkKind::body || dot(toWall, toWall) >= nearest) continue;
-    nearest = dot(toWall, toWall);
-    const Point normal = normalOf(list, cell, index);
-    wall.body = link.body;
-    wall.normal = normal == Point{} ? staircaseNormal(cell.directions) : normal.as<float>();
-    wall.distance = normal == Point{} ? 0.5F : static_cast<float>(std::abs(dot(toWall, normal)));
-  }
-  return wall;
 }
 
 /// Between two thin walls, momentum would change its sign in each step for ever, and show in the loads. The rules for a
@@ -85,6 +69,23 @@ void groupBySurface(const FlowProblem& problem, const LinkList& list, WallTable&
 }
 
 }  // namespace
+
+WallCell nearestWall(const FlowProblem& problem, const LinkList& list, const LinkedCell& cell) {
+  WallCell wall;
+  double nearest = std::numeric_limits<double>::infinity();
+  int index = 0;
+  for (DirectionSet rest = cell.directions; rest != 0; rest &= rest - 1, ++index) {
+    const Link& link = list.links[cell.firstLink + index];
+    const Point toWall = withinPlane(problem, directionAt(firstOf(rest)).as<double>()) * link.wallFraction;
+    if (link.kind != LinkKind::body || dot(toWall, toWall) >= nearest) continue;
+    nearest = dot(toWall, toWall);
+    const Point normal = normalOf(list, cell, index);
+    wall.body = link.body;
+    wall.normal = normal == Point{} ? staircaseNormal(cell.directions) : normal.as<float>();
+    wall.distance = normal == Point{} ? 0.5F : static_cast<float>(std::abs(dot(toWall, normal)));
+  }
+  return wall;
+}
 
 WallTable::WallTable(const FlowProblem& problem, const LinkList& list, const Forest& forest) {
   const TraceRange range("wall table");
@@ -179,15 +180,29 @@ LoadFrame loadFrameOf(const FlowProblem& problem, int body) {
   return frame;
 }
 
-std::vector<SurfaceSample> surfaceOf(const FlowProblem& problem, std::vector<CellSample> all) {
-  std::erase_if(all, [](const CellSample& sample) { return sample.wall.body < 0; });
+std::vector<SurfaceSample> surfaceOf(const FlowProblem& problem, std::span<const CellSample> all,
+                                     std::span<const SurfaceSums> sums) {
   const Units units = Units::of(problem);
+  const Datum datum = problem.openBoundaries->datum();
+  const double stressUnit = 3 * units.pressure();
   std::vector<SurfaceSample> surface;
-  surface.reserve(all.size());
-  for (const auto& [cell, wall, excessDensity, stress] : all) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const auto& [cell, wall, excessDensity, stress] = all[i];
+    if (wall.body < 0) continue;
     const Point normal = wall.normal.as<double>();
-    surface.push_back({problem.grid.center(cell) - normal * (wall.distance * units.length), normal,
-                       excessDensity * units.pressure(), stress * (3 * units.pressure()), wall.body});
+    const Point position = problem.grid.center(cell) - normal * (wall.distance * units.length);
+    const double pressure = excessDensity * units.pressure() + datum.at(position);
+    surface.push_back({position, normal, pressure, stress * stressUnit, wall.body, units.length});
+    SurfaceSample::Means& means = surface.back().means;
+    if (sums.empty() || sums[i].values[SurfaceSums::samples] == 0) {
+      means = {pressure, stress * stressUnit, magnitude(stress) * stressUnit};
+      continue;
+    }
+    const Point force = sums[i].meanVector(SurfaceSums::force);
+    means = {sums[i].mean(SurfaceSums::excessDensity) * units.pressure() + datum.at(position) - datum.level,
+             sums[i].meanVector(SurfaceSums::shearStress) * stressUnit,
+             sums[i].mean(SurfaceSums::shearMagnitude) * stressUnit,
+             units.loadOf({force.x, force.y, force.z, 0, 0, 0}).force * depthFactor(problem, levelOf(problem))};
   }
   return surface;
 }

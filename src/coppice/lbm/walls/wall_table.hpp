@@ -35,6 +35,9 @@ struct WallTable {
   std::vector<std::int64_t> surfaceStarts;  ///< Of each body's run in them, and the end of the last.
 };
 
+/// The body, normal and distance at the nearest cut.
+WallCell nearestWall(const FlowProblem& problem, const LinkList& list, const LinkedCell& cell);
+
 /// The part of a body's velocity that lies along its surface, before the ramp.
 Point slidingVelocity(const FlowProblem& problem, const WallTable::MovingLink& link, double time);
 
@@ -47,6 +50,7 @@ bool passesMass(const FlowProblem& problem);
 LoadFrame loadFrameOf(const FlowProblem& problem, int body);
 
 /// Those of bodies, in the problem's units.
-std::vector<SurfaceSample> surfaceOf(const FlowProblem& problem, std::vector<CellSample> all);
+std::vector<SurfaceSample> surfaceOf(const FlowProblem& problem, std::span<const CellSample> all,
+                                     std::span<const SurfaceSums> sums);
 
 }  // namespace coppice::lbm::detail
