@@ -22,13 +22,14 @@ def setUpModule():
 
 
 class FirstRuns(unittest.TestCase):
-    def test_a_mesh_in_the_wrong_unit_gets_a_warning(self):
-        # A rod through the domain, as a larger body would leave no fluid.
-        pv.Box((-0.5, 0.5, -0.01, 0.01, -0.01, 0.01)).triangulate().save(FOLDER / "car.stl")
-        for scale, warning in ((40, "is 6.67 times as long as the domain"), (0.5, "is only 2 cells long")):
-            overrides = {"parameters.cells_along_body": 4, "run": {"steps": 1}, "body.car.scale": scale}
-            results = run(FOLDER / "car.toml", "car", overrides=overrides | {"body.car.translate": [0, 0.125, 0.125]})
-            self.assertIn(warning, "".join(results.warnings))
+    def test_a_mesh_gives_coefficients_and_a_report_and_a_wrong_unit_is_questioned(self):
+        pv.Box((0, 900, -300, 300, 0, 400)).triangulate().save(FOLDER / "car.stl")
+        results = run(FOLDER / "car.toml", "car", overrides={"tunnel.cells": 6, "run.steps": 8})
+        self.assertIn("in millimetres", "".join(results.warnings))
+        page = ct.report(results).read_text(encoding="utf-8")
+        for text in ("too coarse to trust", f"{results['total.pitch.mean']:.5g}", "Surface pressure", "Growth of"):
+            self.assertIn(text, page)
+        self.assertNotIn("cannot be shown", page)
 
     def test_a_scan_of_a_duct_gives_its_permeability(self):
         np.pad(np.zeros((8, 8, 6), np.uint8), [(1, 1), (1, 1), (0, 0)], constant_values=255).tofile(FOLDER / "rock.raw")

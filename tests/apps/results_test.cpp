@@ -3,17 +3,16 @@
 #include <vtkImageData.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
-#include <vtkPolyData.h>
 #include <vtkSmartPointer.h>
 #include <vtkXMLDataElement.h>
 #include <vtkXMLPImageDataReader.h>
-#include <vtkXMLPolyDataReader.h>
 #include <vtkXMLUtilities.h>
 
 #include <numbers>
 
 #include "apps/flow_runner.hpp"
 #include "apps/scenarios.hpp"
+#include "apps/surface_file.hpp"
 
 namespace coppice::test {
 namespace {
@@ -64,16 +63,13 @@ body = [{ mesh = "sheet.obj" }]
 run = { time = 1.5 }
 )toml",
                               set({"domain.block=[4, 4, 4]"}), 2);
-  const vtkNew<vtkXMLPolyDataReader> reader;
-  reader->SetFileName((run.folder / "surface.vtp").c_str());
-  reader->Update();
-  vtkPolyData* const surface = reader->GetOutput();
+  const SurfaceFile surface(run);
   std::array<int, 2> counts{};
-  for (vtkIdType point = 0; point < surface->GetNumberOfPoints(); ++point) {
-    const bool above = surface->GetPoint(point)[1] > 0.52;
+  for (vtkIdType point = 0; point < surface.size(); ++point) {
+    const bool above = surface.place(point).y > 0.52;
     ++counts.at(above ? 1 : 0);
-    EXPECT_NEAR(surface->GetPointData()->GetArray("pressure")->GetComponent(point, 0), above ? 0 : 2, 0.02);
-    EXPECT_NEAR(surface->GetPointData()->GetArray("wall_shear_stress")->GetComponent(point, 0), above ? 0.3 : 0, 0.006);
+    EXPECT_NEAR(surface.at("pressure", point), above ? 0 : 2, 0.02);
+    EXPECT_NEAR(surface.at("wall_shear_stress", point), above ? 0.3 : 0, 0.006);
   }
   EXPECT_GE(counts[0], 16);
   EXPECT_EQ(counts[0], counts[1]);
@@ -130,7 +126,7 @@ TEST_F(Results, HoldAScenarioThatRepeatsTheRunAndIsNotOverwritten) {
   EXPECT_THAT(first.errors, HasSubstr("is not watertight"));
   const std::string asRun = first.file("scenario.toml");
   const std::string digest = first.text("/digest");
-  for (const char* key : {"lattice_velocity = 0.05", "turbulence = \"smagorinsky\"", "ramp = ", "reference_area = "}) {
+  for (const char* key : {"lattice_velocity = 0.05", "turbulence = \"qr\"", "ramp = ", "reference_area = "}) {
     EXPECT_THAT(asRun, HasSubstr(key));
   }
   EXPECT_EQ(runFile(first.folder / "scenario.toml").text("/digest"), digest);
@@ -168,7 +164,7 @@ TEST_F(Defaults, SuitTheCase) {
     const AppRun run = runToEnd(scenario, arguments);
     return run.output + run.errors;
   };
-  EXPECT_THAT(check(tunnel, {"fluid.viscosity=1e-5"}), HasSubstr("the Smagorinsky model is on"));
+  EXPECT_THAT(check(tunnel, {"fluid.viscosity=1e-5"}), HasSubstr("the QR subgrid model is on"));
   EXPECT_THAT(check(tunnel, {"fluid.viscosity=1"}), HasSubstr("relaxation time: 1\n"));
   EXPECT_THAT(check(channel, {}), HasSubstr("relaxation time: 0.8\n"));
   EXPECT_THAT(check(tunnel, {"method.lattice_velocity=0.2"}), HasSubstr("Mach number of 0.35"));

@@ -115,6 +115,7 @@ class Keys(unittest.TestCase):
             "rheology.md",
             "fields-from-files.md",
             "refinement.md",
+            "tunnel.md",
         )
         self.check("flow", Manual(*map(page, pages)), scenario, needs)
 

@@ -21,7 +21,14 @@ else:
 Scenario = PathLike | Mapping[str, Any]
 
 PATH_KEYS = ("mesh", "file", "run", "start_from", "path", "initial_potential")
-APP_OF_TABLE = {"fluid": "flow", "heat": "heat", "gray_scott": "gray-scott", "wave": "wave", "input": "sparse"}
+APP_OF_TABLE = {
+    "fluid": "flow",
+    "tunnel": "flow",
+    "heat": "heat",
+    "gray_scott": "gray-scott",
+    "wave": "wave",
+    "input": "sparse",
+}
 SCRATCH_PREFIX = ".coppice-"
 
 

@@ -15,6 +15,7 @@
 #include "coppice/app/run/field_set.hpp"
 #include "coppice/app/scenario/scenario_file.hpp"
 #include "coppice/app/scenario/schedule.hpp"
+#include "coppice/app/scenario/toml_text.hpp"
 
 namespace coppice {
 namespace {
@@ -28,6 +29,8 @@ Log logFor(const detail::CommandLine& options, const Communicator& world) {
 }
 
 detail::Setting loadScenario(const detail::CommandLine& options, const Communicator& world) {
+  if (options.shorthandScenario)
+    return detail::parseScenario(detail::toToml(*options.shorthandScenario), options.scenario, options.overrides);
   std::string text;
   detail::setUpOnFirstRank(world, [&] { text = detail::readScenarioText(options.scenario); });
   world.broadcast(text);
@@ -153,10 +156,15 @@ void App::run(NumericalMethod& method) {
 }
 
 int runApp(int argc, const char* const* argv, const std::function<void(App&)>& body) {
+  return detail::runAppWith(nullptr, argc, argv, body);
+}
+
+int detail::runAppWith(const Shorthand* shorthand, int argc, const char* const* argv,
+                       const std::function<void(App&)>& body) {
   const detail::Stopwatch sinceStart;
   detail::StopSignals::prepareProgram();
   return detail::runProgram([&](const Communicator& world) {
-    const detail::CommandLine options = detail::parseCommandLine(argc, argv);
+    const detail::CommandLine options = detail::parseCommandLine(argc, argv, shorthand);
     const Log log = logFor(options, world);
     if (options.answer) {
       log.info(*options.answer);

@@ -23,7 +23,9 @@ class App;
 
 namespace detail {
 struct Invocation;
+struct Shorthand;
 const Invocation& invocationOf(const App& app);
+int runAppWith(const Shorthand* shorthand, int argc, const char* const* argv, const std::function<void(App&)>& body);
 
 template <class T>
 concept WritableToFiles =

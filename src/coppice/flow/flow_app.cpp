@@ -3,8 +3,9 @@
 #include <cmath>
 #include <utility>
 
-#include "coppice/flow/run/attempts.hpp"
 #include "coppice/flow/run/own_physics.hpp"
+#include "coppice/flow/run/sweep.hpp"
+#include "coppice/flow/scenario/tunnel.hpp"
 
 namespace coppice {
 
@@ -81,8 +82,10 @@ int runFlowApp(int argc, const char* const* argv, const std::function<void(FlowA
     FlowApp app(physics);
     setUp(app);
   };
-  return runApp(argc, argv,
-                [&](const App& app) { flow::runFlow(detail::invocationOf(app), setUp ? withApp : nullptr); });
+  const detail::Shorthand shorthand = flow::tunnelShorthand();
+  return detail::runAppWith(&shorthand, argc, argv, [&](const App& app) {
+    flow::runEachAngle(detail::invocationOf(app), setUp ? withApp : nullptr);
+  });
 }
 
 }  // namespace coppice

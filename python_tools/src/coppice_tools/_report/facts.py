@@ -35,7 +35,7 @@ SPEED = {
 NO_OUTCOME = {
     *(key.partition(".")[0] for key in SET_UP | SPEED),
     *("status", "warnings", "divergence", "divergence_message", "timing", "setup_seconds"),
-    *("levels", "bodies", "digest", "cell_updates"),
+    *("levels", "bodies", "total", "digest", "cell_updates"),
 }
 UNITS = {
     "time": "s",
@@ -101,7 +101,7 @@ def outcome(results: Results) -> Iterator[Markup]:
     rows.sort(key=lambda row: not row[0].startswith(("permeability", "porosity")))
     tables = [table(bodies, [*header, f"last force ({force})", "Strouhal number"]), table(rows)]
     yield from tables[::-1] if "permeability" in rest else tables
-    if bodies:
+    if bodies and "total" not in results.summary:
         yield Markup("<p>The ± tells whether the run was long enough. The grid's error takes a grid study.</p>")
 
 

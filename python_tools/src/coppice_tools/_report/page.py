@@ -9,7 +9,7 @@ from .._files import PathLike, is_report, record_as_result, replacing
 from .._results import Results
 from .._studies import Sweep
 from .._study_folder import TABLE_FILE
-from . import facts, histories, pictures, study
+from . import coefficients, facts, histories, pictures, study
 from .markup import Markup, joined, notice, tag
 
 Section = Callable[[], Iterator[Markup]]
@@ -17,6 +17,7 @@ Section = Callable[[], Iterator[Markup]]
 OF_A_RUN = {
     "Warnings": facts.warnings,
     "Results": facts.outcome,
+    "Coefficients": coefficients.coefficients,
     "Pictures": pictures.pictures,
     "Slices": pictures.slices,
     "Forces": histories.forces,

@@ -20,6 +20,8 @@ FLOW_LABELS = {
     "q_criterion": "Q-criterion (1/s²)",
     "average_velocity": "speed of the mean flow (m/s)",
     "average_pressure": "mean pressure (Pa)",
+    "rms_velocity": "r.m.s. velocity (m/s)",
+    "rms_pressure": "r.m.s. pressure (Pa)",
     "temperature": "temperature",
     "level": "level",
 }

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <utility>
 
+#include "coppice/core/detail/lower_case.hpp"
 #include "coppice/core/error.hpp"
 #include "coppice/core/version.hpp"
 
@@ -14,11 +15,12 @@ namespace {
 
 namespace options = boost::program_options;
 
-options::options_description shownOptions() {
+options::options_description shownOptions(const Shorthand* shorthand) {
   constexpr unsigned lineLength = 110;
   const auto text = [](const char* name) { return options::value<std::string>()->value_name(name); };
   options::options_description shown("Options", lineLength);
   auto add = shown.add_options();
+  if (shorthand != nullptr) add(shorthand->option.c_str(), text(shorthand->valueName.c_str()), shorthand->help.c_str());
   add("set", options::value<Words>()->value_name("KEY=VALUE"),
       "override a key, as in run.steps=100 or body.post.scale=2");
   add("output", text("DIR"), "the folder for the results (default: results/SCENARIO)");
@@ -34,8 +36,8 @@ options::options_description shownOptions() {
   return shown;
 }
 
-options::variables_map parse(int argc, const char* const* argv) {
-  options::options_description all = shownOptions();
+options::variables_map parse(int argc, const char* const* argv, const Shorthand* shorthand) {
+  options::options_description all = shownOptions(shorthand);
   all.add_options()("scenario", options::value<Words>());
   options::positional_options_description positional;
   positional.add("scenario", -1);
@@ -47,7 +49,7 @@ options::variables_map parse(int argc, const char* const* argv) {
     return given;
   } catch (const options::unknown_option& error) {
     Words known;
-    const options::options_description shown = shownOptions();
+    const options::options_description shown = shownOptions(shorthand);
     for (const auto& option : shown.options()) known.push_back("--" + option->long_name());
     const std::string typed = error.get_option_name();
     throw InputError("unknown option " + inQuotes(typed) + suggestion(typed.substr(0, typed.find('=')), known));
@@ -58,16 +60,19 @@ options::variables_map parse(int argc, const char* const* argv) {
 
 }  // namespace
 
-CommandLine parseCommandLine(int argc, const char* const* argv) {
-  const options::variables_map given = parse(argc, argv);
+CommandLine parseCommandLine(int argc, const char* const* argv, const Shorthand* shorthand) {
+  const options::variables_map given = parse(argc, argv, shorthand);
   const auto has = [&](const char* name) { return given.contains(name); };
   const std::string program = std::filesystem::path(argv[0]).filename();
   const std::string usage = fmt::format("[mpirun -np N] {} SCENARIO.toml [options]", program);
   if (has("version")) return {.answer = fmt::format("{} {}", program, version())};
   if (has("help")) {
     std::ostringstream help;
-    help << "Usage: " << usage << "\n\n"
-         << shownOptions()
+    help << "Usage: " << usage << "\n"
+         << (shorthand != nullptr ? fmt::format("   or: [mpirun -np N] {} {} [options]\n", program, shorthand->usage)
+                                  : "")
+         << "\n"
+         << shownOptions(shorthand)
          << "\nExit status: 0 done or stopped at a checkpoint, 2 bad input, 3 diverged, 1 anything else.";
     return {.answer = help.str()};
   }
@@ -76,7 +81,11 @@ CommandLine parseCommandLine(int argc, const char* const* argv) {
   std::optional<std::filesystem::path> restart;
   if (has("restart")) restart = given["restart"].as<std::string>();
   // In `--restart case.toml`, the option has taken the scenario.
-  if (files.empty() && restart && restart->extension() == ".toml") files.push_back(std::exchange(*restart, {}));
+  const auto scenarioFor = [&](const auto& file) {
+    return shorthand != nullptr ? shorthand->scenarioFor(file) : std::nullopt;
+  };
+  if (files.empty() && restart && (restart->extension() == ".toml" || scenarioFor(*restart)))
+    files.push_back(std::exchange(*restart, {}));
   if (files.empty()) throw InputError(fmt::format("no scenario file given. Usage: {}; see --help", usage));
   if (files.size() > 1) {
     throw InputError(
@@ -87,10 +96,14 @@ CommandLine parseCommandLine(int argc, const char* const* argv) {
                    .overwrite = has("overwrite"),
                    .check = has("check"),
                    .quiet = has("quiet")};
-  line.output =
-      has("output") ? std::filesystem::path(given["output"].as<std::string>()) : "results" / line.scenario.stem();
+  line.shorthandScenario = scenarioFor(line.scenario);
+  const std::filesystem::path name =
+      extensionOf(line.scenario) == ".gz" ? line.scenario.stem().stem() : line.scenario.stem();
+  line.output = has("output") ? std::filesystem::path(given["output"].as<std::string>()) : "results" / name;
   if (line.output.empty()) throw InputError("--output needs a folder");
   if (has("set")) line.overrides = given["set"].as<Words>();
+  if (shorthand != nullptr && has(shorthand->option.c_str()))
+    line.overrides.insert(line.overrides.begin(), shorthand->key + "=" + given[shorthand->option].as<std::string>());
   if (has("device")) line.device = parseDeviceChoice(given["device"].as<std::string>());
   if (has("threads")) line.threads = given["threads"].as<int>();
   return line;

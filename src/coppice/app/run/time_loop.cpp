@@ -21,7 +21,8 @@ void TimeLoop::observe(const Schedule& schedule, Observer observer, Phase phase)
   observers_.push_back({schedule, std::move(observer), phase});
 }
 
-void TimeLoop::stopWhen(const Schedule& schedule, std::function<bool(std::int64_t)> test) {
+void TimeLoop::stopWhen(const Schedule& schedule, std::function<bool(std::int64_t)> test, Ending ending) {
+  stopEnding_ = ending;
   stopSchedule_ = schedule;
   stopTest_ = std::move(test);
 }
@@ -55,9 +56,9 @@ void TimeLoop::awaitDevice() {
 bool TimeLoop::reachedEnd() {
   if (stopSchedule_.isDue(stepsDone_)) {
     awaitDevice();
-    times_.during(Phase::observe, [this] { ending_ = stopTest_(stepsDone_) ? Ending::steady : ending_; });
+    times_.during(Phase::observe, [this] { ending_ = stopTest_(stepsDone_) ? stopEnding_ : ending_; });
   }
-  return ending_ == Ending::steady || headway().ended;
+  return ending_ == stopEnding_ || headway().ended;
 }
 
 bool TimeLoop::isInterrupted() {

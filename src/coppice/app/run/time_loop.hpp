@@ -17,7 +17,12 @@ namespace coppice::detail {
 class TimeLoop {
  public:
   using Observer = std::function<void(std::int64_t step)>;
-  enum class Ending : std::uint8_t { finished, steady, interrupted };
+  enum class Ending : std::uint8_t {
+    finished,
+    steady,
+    settled,  ///< It has finished early, as its means are known well enough.
+    interrupted
+  };
 
   /// How far a method has come whose steps each make several, and which alone knows when it is done.
   struct Headway {
@@ -37,7 +42,7 @@ class TimeLoop {
   void observe(const Schedule& schedule, Observer observer, Phase phase = Phase::observe);
   /// Ends the run at the first state on the schedule for which `test` holds. A restart from a run's end asks again
   /// about that state.
-  void stopWhen(const Schedule& schedule, std::function<bool(std::int64_t step)> test);
+  void stopWhen(const Schedule& schedule, std::function<bool(std::int64_t step)> test, Ending ending = Ending::steady);
   /// `save` writes a checkpoint of a state that the observers have seen. Without it, nothing interrupts the run.
   void saveWith(const CheckpointSettings& settings, std::function<void(const RunPosition&)> save);
 
@@ -85,6 +90,7 @@ class TimeLoop {
   double updates_ = 0;
   std::vector<Scheduled> observers_;
   Schedule stopSchedule_;
+  Ending stopEnding_ = Ending::steady;
   std::function<bool(std::int64_t)> stopTest_;
   std::function<void()> begin_;
   std::function<Headway()> headway_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "coppice/app/scenario/view_settings.hpp"
 #include "coppice/flow/case/heat_reference.hpp"
 #include "coppice/flow/case/references.hpp"
+#include "coppice/flow/case/tunnel.hpp"
 #include "coppice/flow/case/wind.hpp"
 #include "coppice/lbm/flow_problem.hpp"
 
@@ -58,7 +60,9 @@ struct FlowSetup {
   Pores pores;
   std::array<Narrows, 6> narrows;
   double brakingRate = 0;  ///< At which porous zones damp a change of the flow through the domain.
+  std::optional<Tunnel> tunnel;
 
+  double resolvingSpacing() const { return std::ldexp(domain.grid.spacing, -resolvingLevel); }
   bool hasVoxels() const { return std::ranges::any_of(bodies, &BodyReference::isVoxels); }
 };
 
@@ -89,6 +93,7 @@ struct ScheduledFlow : FlowSetup {
   Units units;
   std::int64_t steps = 0;
   std::int64_t averageFromStep = 0;
+  std::int64_t coarseSteps = 0;    ///< The first so many do without the finest level.
   bool hasSturdierMethod = false;  ///< The defaults take the flow for gentle, until it diverges.
   Wind wind;
 
@@ -104,6 +109,7 @@ struct FlowOutput {
   detail::CheckpointSettings checkpoints;
   bool writesSurface = false;
   bool keepsAverages = false;  ///< Of the fields, for the output, a picture or a probe.
+  bool keepsFluctuations = false;
 };
 
 struct FlowCase : ScheduledFlow, FlowOutput {};

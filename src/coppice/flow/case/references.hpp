@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 #include "coppice/app/scenario/setting.hpp"
+#include "coppice/geometry/mesh_parts.hpp"
 #include "coppice/geometry/shape.hpp"
 #include "coppice/geometry/vessel_end.hpp"
 
@@ -24,11 +25,15 @@ struct BodyReference {
   double area = 0;        ///< In 2-D, per metre of depth.
   double velocity = 0;    ///< 0 if nothing drives the flow.
   double length = 0;      ///< Its width across the stream, for the Reynolds and Strouhal numbers.
+  double width = 0;       ///< The root of its frontal area, or in 2-D that area.
+  double chord = 0;       ///< The length that its moments refer to.
   double blockage = 0;    ///< The share of the domain's section across the wind that it covers.
   /// Where its velocity and temperature are sampled, if it has any.
   std::vector<Point> surfacePoints;
   /// Of a mesh with the fluid inside it, largest first. In 2-D, those of its section.
   std::vector<VesselEnd> ends;
+
+  std::vector<MeshParts::Group> groups;  ///< Those that have loads of their own.
 
   bool isVoxels() const { return shapeKey.key() == "voxels"; }
 };

@@ -12,9 +12,10 @@ Point directionOf(Point vector) {
 }
 
 Point Wind::liftDirection(int dimensions) const {
-  Point up;
-  up[dimensions - 1] = 1;
-  const Point across = up - dot(up, direction) * direction;
+  if (up) return *up;
+  Point last;
+  last[dimensions - 1] = 1;
+  const Point across = last - dot(last, direction) * direction;
   if (across != Point{}) return directionOf(across);
   return dimensions == 2 ? Point{-direction.y, 0, 0} : Point{0, 1, 0};
 }

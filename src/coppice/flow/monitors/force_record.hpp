@@ -1,63 +1,68 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "coppice/app/scenario/schedule.hpp"
 #include "coppice/field/state_registry.hpp"
-#include "coppice/flow/case/flow_case.hpp"
+#include "coppice/flow/monitors/coefficients.hpp"
 #include "coppice/flow/monitors/statistics.hpp"
-#include "coppice/lbm/flow_results.hpp"
+#include "coppice/lbm/flow.hpp"
 
 namespace coppice::flow {
 
-/// A force over the body's dynamic pressure and area. Not finite where either is 0.
-struct Coefficients {
-  double drag = 0;
-  double lift = 0;
-};
-
-Coefficients coefficientsOf(const FlowCase& flowCase, std::size_t body, const lbm::BodyLoad& load);
-
-/// The bodies' coefficients since `average_from`, at equal intervals.
+/// The coefficients of each account since `average_from`, at equal intervals.
 class ForceRecord {
  public:
   enum class Trend : std::uint8_t { settled, drifts, grows };
 
   /// The uncertainties include a drift, and are not numbers while the force's swings grow.
   struct Summary {
-    Statistics drag;
-    Statistics lift;
+    std::array<Statistics, coefficientNames.size()> of;
     Trend trend = Trend::settled;
     std::optional<double> strouhal;
   };
 
   explicit ForceRecord(const FlowCase& flowCase);
 
+  const std::vector<Account>& accounts() const { return accounts_; }
+
   detail::Schedule schedule() const;
-  /// Takes a state that is due, or the last of a run. That one goes again if the run is continued.
-  void add(std::int64_t step, const std::vector<lbm::BodyLoad>& loads);
-  /// Nothing for a body with no samples or no finite coefficients.
-  std::optional<Summary> summary(std::size_t body) const;
+  /// Takes a state that is due, or the last of a run. That one goes again if the run is continued. Collective.
+  void add(lbm::Flow& flow);
+  void clear();
+  /// Nothing for an account with no samples or no finite coefficients.
+  std::optional<Summary> summary(std::size_t account) const;
+
+  // For a tunnel.
+  /// The later part of the run on its coarse grid, and some states after it, which `addCoarse` ignores.
+  detail::Schedule coarseSchedule() const;
+  void addCoarse(lbm::Flow& flow);
+  /// The total's mean drag, less that on the coarse grid.
+  std::optional<double> gridChange() const;
+  /// Whether the total's mean drag is known to the tolerance.
+  bool hasSettled(std::int64_t step) const;
 
   void registerState(StateRegistry& state);
 
-  /// For forces.csv: at most a few hundred of the states on the schedule, as a row reads all samples so far.
+  /// For the tables: at most a few hundred of the states on the schedule, as a row reads all samples so far.
   detail::Schedule runningSchedule() const;
   detail::Words runningColumns() const;
   std::vector<double> runningRow(std::int64_t step) const;
+  detail::Words coefficientColumns() const;
+  std::vector<double> coefficientRow(std::int64_t step) const;
 
  private:
-  struct Series {
-    std::vector<double> drag;
-    std::vector<double> lift;
-  };
+  using Series = std::array<std::vector<double>, coefficientNames.size()>;
 
   const FlowCase* flowCase_;
+  std::vector<Account> accounts_;
   std::int64_t intervalSteps_;
   std::vector<Series> series_;
   bool endsOffSchedule_ = false;
+  std::vector<double> coarseDrag_;
 };
 
 }  // namespace coppice::flow

@@ -63,7 +63,8 @@ StepWatch::Sight StepWatch::measure() {
   const double level = holdsPressure_ ? std::max({0.0, extremes.minPressure, -extremes.maxPressure}) : 0;
   return {.step = static_cast<double>(flow_->stepCount()),
           .speed = extremes.maxSpeed * problem.timeStep / problem.grid.spacing,
-          .localDensity = compressionBy(std::max(0.0, range - corner), problem),
+          // In a tunnel the speed bounds the pressure, but for a few cells that are shut in, as under a tyre.
+          .localDensity = case_->tunnel ? 0 : compressionBy(std::max(0.0, range - corner), problem),
           .bulkDensity = compressionBy(loss + level, problem)};
 }
 

@@ -9,13 +9,10 @@
 #include "coppice/core/text.hpp"
 #include "coppice/flow/estimates/drive.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
+#include "coppice/flow/results/body_checks.hpp"
 
 namespace coppice::flow {
 namespace {
-
-int chiefAxis(const Point& direction) {
-  return std::ranges::max({0, 1, 2}, {}, [&](int axis) { return std::abs(direction[axis]); });
-}
 
 std::string reynoldsText(const FlowCase& flowCase) {
   const auto text = [&](double velocity, double length, const std::string& what) {
@@ -48,48 +45,6 @@ void warn(const detail::Setting& method, const FlowCase& flowCase, const Log& lo
   if (relaxationTime > largestRelaxationTime) {
     log.warning(key.about(fmt::format("gives a relaxation time of {:.3g}{}; far above 1 walls slip, so lower it",
                                       relaxationTime, flowCase.refine.refines() ? " on the finest level" : "")));
-  }
-}
-
-/// A uniform inflow stands for open space, whose drag the domain's sides distort. A profile stands for a duct.
-void describeBlockage(const FlowCase& flowCase, const Log& log) {
-  constexpr double largestQuietBlockage = 0.15;
-  const int axis = chiefAxis(flowCase.wind.direction);
-  const lbm::Face& inlet = flowCase.problem.faces.at(2 * axis + (flowCase.wind.direction[axis] < 0 ? 1 : 0));
-  if (inlet.type != lbm::FaceType::velocity) return;
-  const BodyReference* widest = nullptr;
-  for (const BodyReference& body : flowCase.bodies) {
-    if (body.isHollow || body.isVoxels()) return;
-    if (widest == nullptr || body.blockage > widest->blockage) widest = &body;
-  }
-  if (widest == nullptr) return;
-  log.info(fmt::format("blockage ratio: {:.3g}% ({})", 100 * widest->blockage, detail::inQuotes(widest->name)));
-  if (widest->blockage <= largestQuietBlockage || inlet.velocity.variesInSpace()) return;
-  log.warning(widest->entry.about(fmt::format(
-      "has a blockage ratio of {:.3g}%, so its drag is well above that in open space; a wider domain would bring that "
-      "below the usual 5%",
-      100 * widest->blockage)));
-}
-
-/// A mesh's file does not say in which unit it is, and a wrong one often still gives a run.
-void describeMeshes(const FlowCase& flowCase, const Log& log) {
-  constexpr double fewestCells = 3;
-  constexpr double mostDomains = 5;
-  for (const BodyReference& body : flowCase.bodies) {
-    if (body.shapeKey.key() != "mesh") continue;
-    const Point size = body.bounds.max - body.bounds.min;
-    const double length = std::max({size.x, size.y, flowCase.domain.dimensions == 3 ? size.z : 0});
-    const double cells = std::ldexp(length / flowCase.domain.grid.spacing, flowCase.refine.finestLevel);
-    log.info(fmt::format("mesh {}: {} m, {:.0f} cells long", detail::inQuotes(body.name), detail::toText(body.bounds),
-                         cells));
-    if (cells < fewestCells) {
-      log.warning(body.shapeKey.about(fmt::format(
-          R"(is only {:.2g} cells long, too few to show its shape; check its "scale", or take a finer grid)", cells)));
-    } else if (const double domains = length / flowCase.domain.longestSide(); domains > mostDomains) {
-      log.warning(body.shapeKey.about(fmt::format(
-          "is {:.3g} times as long as the domain, which cuts it off; a body given in millimetres needs scale = 0.001",
-          domains)));
-    }
   }
 }
 
@@ -133,13 +88,18 @@ void describe(const detail::Invocation& invocation, const FlowCase& flowCase, co
   const detail::Setting method = invocation.scenario["method"];
   log.info(fmt::format("method: {} on {} in {}", method["collision"].text(), method["lattice"].text(),
                        method["precision"].text()));
+  if (flowCase.tunnel) {
+    log.info(fmt::format(
+        "tunnel: {}averages from step {} until the drag has settled",
+        flowCase.coarseSteps > 0 ? fmt::format("a grid twice as coarse until step {}, and ", flowCase.coarseSteps) : "",
+        flowCase.averageFromStep));
+  }
   warn(method, flowCase, log);
 }
 
 void describeSetUp(const FlowCase& flowCase, const Log& log) {
   describeHeat(flowCase, log);
-  describeMeshes(flowCase, log);
-  describeBlockage(flowCase, log);
+  describeBodies(flowCase, log);
 }
 
 std::vector<detail::LevelUse> levelsOf(const lbm::FlowPlan& plan) {

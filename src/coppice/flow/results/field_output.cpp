@@ -31,13 +31,16 @@ struct NamedQuantity {
   std::string_view unit;
 };
 
-constexpr std::array<NamedQuantity, 10> quantities{{{"velocity", Quantity::velocity, 3, "m/s"},
+constexpr std::array<NamedQuantity, 13> quantities{{{"velocity", Quantity::velocity, 3, "m/s"},
                                                     {"pressure", Quantity::pressure, 1, "Pa"},
                                                     {"temperature", Quantity::temperature, 1, "K"},
                                                     {"vorticity", Quantity::vorticity, 3, "1/s"},
                                                     {"q_criterion", Quantity::qCriterion, 1, "1/s²"},
                                                     {"average_velocity", Quantity::averageVelocity, 3, "m/s"},
                                                     {"average_pressure", Quantity::averagePressure, 1, "Pa"},
+                                                    {"rms_velocity", Quantity::rmsVelocity, 3, "m/s"},
+                                                    {"rms_pressure", Quantity::rmsPressure, 1, "Pa"},
+                                                    {"reynolds_stress", Quantity::reynoldsStress, 6, "m²/s²"},
                                                     {"viscosity", Quantity::viscosity, 1, "m²/s"},
                                                     {"shear_rate", Quantity::shearRate, 1, "1/s"},
                                                     {"solid", Quantity::solid, 1, ""}}};

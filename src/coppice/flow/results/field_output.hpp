@@ -12,6 +12,10 @@ namespace coppice::flow {
 /// What `output.fields` may name.
 detail::Words fieldNames(const lbm::FlowProblem& problem);
 
+inline bool isFluctuation(const std::string& name) {
+  return name == "rms_velocity" || name == "rms_pressure" || name == "reynolds_stress";
+}
+
 /// What extracts and pictures may show, once the bodies and the units are known.
 detail::ViewOffer viewOffer(const ScheduledFlow& flowCase, detail::Words byDefault);
 

@@ -56,7 +56,7 @@ std::optional<Seepage> measureSeepage(const FlowCase& flowCase, const lbm::FlowP
   seepage.uncertainty = gridErrorOf(seepage, flowCase);
   if (seepage.reynolds <= 1) return seepage;
   // Inertia acts only through the motion across the stream, which a laminar flow in a straight duct lacks.
-  const bool isModelled = problem.smagorinskyConstant > 0 || std::ranges::any_of(problem.bodies, &lbm::Body::wallModel);
+  const bool isModelled = problem.smagorinskyConstant > 0 || problem.hasWallModel();
   seepage.isDarcys = !isModelled && isParallel(plan, flow.cellData(lbm::Quantity::velocity), mean / magnitude(mean),
                                                problem.viscosity / poreSize);
   if (!seepage.isDarcys && std::ranges::all_of(flowCase.bodies, &BodyReference::isHollow)) return std::nullopt;

@@ -2,16 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <span>
 
 #include "coppice/app/run/divergence.hpp"
 #include "coppice/app/run/run_description.hpp"
-#include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/estimates/time_scales.hpp"
 #include "coppice/flow/results/description.hpp"
+#include "coppice/flow/results/force_summary.hpp"
 #include "coppice/flow/results/heated_walls.hpp"
 
 namespace coppice::flow {
@@ -57,76 +53,6 @@ Value summarizeOpenings(const FlowCase& flowCase, const FinalState& state) {
   return openings;
 }
 
-Value toValue(const Statistics& statistics, ForceRecord::Trend trend) {
-  return Value::table({{"mean", statistics.mean},
-                       {"min", statistics.min},
-                       {"max", statistics.max},
-                       {"uncertainty", statistics.uncertainty},
-                       {"settled", trend == ForceRecord::Trend::settled}});
-}
-
-Value summarizeBody(const FlowCase& flowCase, std::size_t body, double coarseCells, const FinalState& state,
-                    const ForceRecord& forces) {
-  const detail::Domain& domain = flowCase.domain;
-  const lbm::BodyLoad& load = state.loads.at(body);
-  const Coefficients last = coefficientsOf(flowCase, body, load);
-  const auto averages = state.divergence ? std::nullopt : forces.summary(body);
-  Value entries = Value::table({{"volume", coarseCells * std::pow(domain.grid.spacing, domain.dimensions)},
-                                {"force", Value::vector(load.force / domain.depth())},
-                                {"torque", Value::vector(load.torque / domain.depth())},
-                                {"drag_coefficient", last.drag},
-                                {"lift_coefficient", last.lift},
-                                {"drag", averages ? toValue(averages->drag, averages->trend) : Value()},
-                                {"lift", averages ? toValue(averages->lift, averages->trend) : Value()}});
-  Value& strouhal = entries.set("strouhal", {});
-  if (averages && averages->strouhal) strouhal.scalar = *averages->strouhal;
-  Value& blockage = entries.set("blockage_ratio", {});
-  if (!flowCase.bodies[body].isHollow) blockage.scalar = flowCase.bodies[body].blockage;
-  if (state.heat && flowCase.problem.bodies[body].conductor && coarseCells > 0)
-    entries.set("mean_temperature", state.heat->bodyTemperatures.at(body));
-  return entries;
-}
-
-std::string dragText(const FlowCase& flowCase, std::size_t body, const FinalState& state, const ForceRecord& forces) {
-  const detail::Domain& domain = flowCase.domain;
-  const lbm::BodyLoad& load = state.loads.at(body);
-  const std::string& name = flowCase.bodies.at(body).name;
-  const Point force = load.force / domain.depth();
-  const char* const unit = domain.dimensions == 2 ? "N/m" : "N";
-  if (flowCase.bodies[body].velocity == 0) {
-    const std::array components{force.x, force.y, force.z};
-    return fmt::format("force on {}: ({:.4g}) {}", name,
-                       fmt::join(std::span(components).first(domain.dimensions), ", "), unit);
-  }
-  std::string text = fmt::format("drag on {}: {:.4g} {}", name, dot(force, flowCase.wind.direction), unit);
-  const auto averages = forces.summary(body);
-  if (!averages) return text;
-  text += fmt::format(", coefficient {:.4g}", coefficientsOf(flowCase, body, load).drag);
-  if (state.step <= flowCase.averageFromStep) return text;
-  const double uncertainty = averages->drag.uncertainty;
-  return text + fmt::format(" at the end; mean coefficient {:.4g}{} since {:.4g} s{}", averages->drag.mean,
-                            std::isfinite(uncertainty) ? fmt::format(" ± {:.2g}", uncertainty) : "",
-                            flowCase.timeAt(flowCase.averageFromStep),
-                            averages->trend == ForceRecord::Trend::settled ? "" : ", not settled");
-}
-
-/// Of the first body whose force has a trend. A run that ended as steady is judged by its last state.
-void warnOfTrend(const FlowCase& flowCase, const FinalState& state, const ForceRecord& forces, const Log& log) {
-  // Nobody expects means of a trial that ends before the sound has crossed the domain.
-  if (state.converged.value_or(false) || static_cast<double>(state.step) < soundCrossingSteps(flowCase.domain)) return;
-  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
-    const auto averages = forces.summary(body);
-    if (!averages || averages->trend == ForceRecord::Trend::settled) continue;
-    log.warning(fmt::format(
-        R"(the force on {} has not settled: {} since {:.4g} s, so its mean is not yet that of the developed flow. )"
-        R"(For that, run longer, with a later "run.average_from")",
-        detail::inQuotes(flowCase.bodies[body].name),
-        averages->trend == ForceRecord::Trend::grows ? "its swings have kept growing" : "it has kept drifting",
-        flowCase.timeAt(flowCase.averageFromStep)));
-    return;
-  }
-}
-
 }  // namespace
 
 std::vector<lbm::HeatFlows> scalarFlows(const lbm::FlowProblem& problem, lbm::Flow& flow) {
@@ -168,16 +94,12 @@ Value summarize(const FlowCase& flowCase, const lbm::FlowPlan& plan, const Final
                 state.totals.unyieldedVolume / (plan.fluidVolume * std::pow(domain.grid.spacing, 3)));
   }
   if (!state.openings.empty()) summary.set("openings", summarizeOpenings(flowCase, state));
-  Value& bodies = summary.set("bodies", Value::table());
-  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) {
-    bodies.set(flowCase.bodies[body].name, summarizeBody(flowCase, body, plan.bodyVolumes.at(body), state, forces));
-  }
+  summarizeForces(flowCase, plan, state, forces, summary);
   return summary;
 }
 
 void announceResults(const FlowCase& flowCase, const FinalState& state, const ForceRecord& forces, const Log& log) {
-  for (std::size_t body = 0; body < flowCase.bodies.size(); ++body) log.info(dragText(flowCase, body, state, forces));
-  warnOfTrend(flowCase, state, forces, log);
+  announceForces(flowCase, state, forces, log);
   for (std::size_t index = 0; index < state.openings.size(); ++index) {
     log.info(fmt::format("flow in at {}: {:.4g} {}, at {:.7g} Pa", flowCase.openings[index].name,
                          state.openings[index].flow / flowCase.domain.depth(),

@@ -16,21 +16,27 @@ double unitOfSum(double largestTerm) {
   return std::isnormal(largestTerm) ? std::ldexp(1.0, std::max(std::ilogb(largestTerm), -900) - 110) : 1;
 }
 
-std::array<double, 5> termsOf(const lbm::SurfaceSample& sample) {
-  return {1, sample.pressure, sample.shearStress.x, sample.shearStress.y, sample.shearStress.z};
+std::array<double, SurfaceLoad::count> termsOf(const lbm::SurfaceSample& sample) {
+  const Point& now = sample.shearStress;
+  const Point& mean = sample.means.shearStress;
+  return {1,      sample.pressure,
+          now.x,  now.y,
+          now.z,  sample.means.pressure,
+          mean.x, mean.y,
+          mean.z, sample.means.shearMagnitude};
 }
 
 }  // namespace
 
 struct SurfaceLoads::Answer {
-  std::array<std::array<FixedSum, 5>, 2> sums{};
+  std::array<std::array<FixedSum, SurfaceLoad::count>, 2> sums{};
   std::size_t question = 0;
 };
 
 SurfaceLoads::SurfaceLoads(const Grid& grid, std::span<const lbm::SurfaceSample> samples, Communicator ranks)
     : ranks_(std::move(ranks)), origin_(grid.origin), reach_(1.5 * grid.spacing), all_(grid.interval().grown(4)) {
   for (const lbm::SurfaceSample& sample : samples) {
-    const std::array<double, 5> terms = termsOf(sample);
+    const std::array<double, SurfaceLoad::count> terms = termsOf(sample);
     if (!std::ranges::all_of(terms, [](double term) { return std::isfinite(term); })) continue;
     for (std::size_t i = 0; i < terms.size(); ++i) units_.at(i) = std::max(units_.at(i), std::abs(terms.at(i)));
     const Cell bin = binOf(sample.position);
@@ -62,7 +68,7 @@ std::vector<SurfaceLoads::Answer> SurfaceLoads::answer(std::span<const Question>
         const double alignment = dot(sample->normal, question.normal);
         if (sample->body != question.body || nearness <= 0) continue;
         const double weight = std::pow(nearness * alignment, 2);
-        const std::array<double, 5> terms = termsOf(*sample);
+        const std::array<double, SurfaceLoad::count> terms = termsOf(*sample);
         for (std::size_t i = 0; i < terms.size(); ++i)
           own.sums.at(alignment > 0 ? 0 : 1).at(i) += static_cast<FixedSum>(weight * terms.at(i) / units_.at(i));
       }
@@ -79,15 +85,15 @@ std::vector<SurfaceLoads::Sides> SurfaceLoads::ask(std::span<const Question> que
   std::vector<Answer> totals(questions.size());
   for (const Answer& part : ranks_.gather<Answer>(answer(questions))) {
     for (int side = 0; side < 2; ++side) {
-      std::array<FixedSum, 5>& total = totals[part.question].sums.at(side);
+      std::array<FixedSum, SurfaceLoad::count>& total = totals[part.question].sums.at(side);
       std::ranges::transform(total, part.sums.at(side), total.begin(), std::plus{});
     }
   }
   std::vector<Sides> loads(questions.size());
   for (std::size_t index = 0; index < loads.size(); ++index) {
     for (int side = 0; side < 2; ++side) {
-      const auto sum = [&](int i) { return static_cast<double>(totals[index].sums.at(side).at(i)) * units_.at(i); };
-      loads[index].at(side) = {sum(0), sum(1), {sum(2), sum(3), sum(4)}};
+      std::ranges::transform(totals[index].sums.at(side), units_, loads[index].at(side).sums.begin(),
+                             [](FixedSum sum, double unit) { return static_cast<double>(sum) * unit; });
     }
   }
   return loads;

@@ -13,15 +13,26 @@ namespace coppice::flow {
 
 /// A weighted sum of samples.
 struct SurfaceLoad {
-  double weight = 0;
-  double pressure = 0;
-  Point shearStress;
+  /// Places in `sums`. Each stress takes three.
+  enum Place : std::uint8_t {
+    weight,
+    pressure,
+    shearStress,
+    meanPressure = shearStress + 3,
+    meanShearStress,
+    meanShearMagnitude = meanShearStress + 3,
+    count
+  };
 
-  void add(double share, double otherPressure, const Point& otherStress) {
-    weight += share;
-    pressure += share * otherPressure;
-    shearStress += share * otherStress;
+  /// The mean of `other`, with a new weight.
+  void add(double share, const SurfaceLoad& other) {
+    for (int k = 0; k < count; ++k) sums.at(k) += share * other.mean(k);
   }
+  double mean(int place) const { return sums.at(place) / sums[weight]; }
+  Point meanVector(int first) const { return {mean(first), mean(first + 1), mean(first + 2)}; }
+  double total() const { return sums[weight]; }
+
+  std::array<double, count> sums{};
 };
 
 /// The loads at points of the bodies' surfaces, from samples that stay on their ranks. Rank 0 asks, and each rank sends
@@ -58,7 +69,7 @@ class SurfaceLoads {
   CellInterval used_;  ///< The bins in which a question may be near a sample.
   /// Cubes as wide as the samples' reach, so that those near a point are in 27 of them.
   std::unordered_map<std::int64_t, std::vector<const lbm::SurfaceSample*>> bins_;
-  std::array<double, 5> units_{};  ///< Of the sums of the weight, the pressure and the stress.
+  std::array<double, SurfaceLoad::count> units_{};  ///< Of the sums.
 };
 
 }  // namespace coppice::flow

@@ -4,9 +4,10 @@
 #include <cmath>
 
 #include "coppice/flow/estimates/prescribed.hpp"
-#include "coppice/flow/results/surface_loads.hpp"
+#include "coppice/flow/results/surface_arrays.hpp"
 #include "coppice/forest/detail/leaf_at.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
+#include "coppice/io/image/pictures.hpp"
 #include "coppice/io/surface_file.hpp"
 
 namespace coppice::flow {
@@ -53,12 +54,12 @@ void dropCoveredSide(const Shape& shape, const Facet& facet, double spacing, Sur
     const Point step = direction * spacing * facet.normal;
     return shape.firstHit(facet.center + 1e-3 * step, facet.center + 2.0 * step).has_value();
   };
-  if (sides[0].weight == 0 || sides[1].weight == 0) return;
-  const std::size_t weaker = sides[0].weight < sides[1].weight ? 0 : 1;
+  if (sides[0].total() == 0 || sides[1].total() == 0) return;
+  const std::size_t weaker = sides[0].total() < sides[1].total() ? 0 : 1;
   const bool frontCovered = isCovered(1);
   if (frontCovered != isCovered(-1)) {
     sides.at(frontCovered ? 0 : 1) = {};
-  } else if (frontCovered || sides.at(weaker).weight < 0.2 * sides.at(1 - weaker).weight) {
+  } else if (frontCovered || sides.at(weaker).total() < 0.2 * sides.at(1 - weaker).total()) {
     sides.at(weaker) = {};
   }
 }
@@ -85,43 +86,46 @@ class WetSurface {
       const Facet facet(whole, triangle);
       SurfaceLoads::Sides& sides = answers[index % batch];
       dropCoveredSide(shape, facet, grid.spacing, sides);
-      const double lift = sides[0].weight > 0 && sides[1].weight > 0 ? 0.01 * grid.spacing : 0;
+      const double lift = sides[0].total() > 0 && sides[1].total() > 0 ? 0.01 * grid.spacing : 0;
       for (int side = 0; side < 2; ++side) {
         const SurfaceLoad& load = sides.at(side);
-        if (load.weight == 0) continue;
+        if (load.total() == 0) continue;
         Triangle& wet = mesh_.triangles.emplace_back(triangle);
         if (side == 1) std::swap(wet[1], wet[2]);
         for (std::int32_t& vertex : wet) {
           std::int32_t& copy = copies[vertex].at(side);
-          if (copy < 0) copy = addVertex(whole.vertices[vertex] + (side == 0 ? lift : -lift) * facet.normal, body);
-          loads_[copy].add(facet.area, load.pressure / load.weight, load.shearStress / load.weight);
+          if (copy < 0)
+            copy = addVertex(whole.vertices[vertex] + (side == 0 ? lift : -lift) * facet.normal, {body, grid.spacing});
+          vertices_[copy].load.add(facet.area, load);
           vertex = copy;
         }
       }
     }
   }
 
-  void write(const std::filesystem::path& file) const {
-    std::array arrays{SurfaceArray{.name = "pressure"}, SurfaceArray{.name = "wall_shear_stress", .components = 3},
-                      SurfaceArray{.name = "body", .values = bodies_}};
-    for (const SurfaceLoad& load : loads_) {
-      arrays[0].values.push_back(load.pressure / load.weight);
-      for (int axis = 0; axis < 3; ++axis) arrays[1].values.push_back(load.shearStress[axis] / load.weight);
-    }
+  void write(const std::filesystem::path& file, const FlowCase& flowCase) const {
+    const std::vector<SurfaceArray> arrays = surfaceArraysOf(flowCase, vertices_);
     writeSurface(file, mesh_, arrays);
+    const auto pressure = std::ranges::find(arrays, "pressure_coefficient", &SurfaceArray::name);
+    if (!flowCase.tunnel || pressure == arrays.end() || mesh_.triangles.empty()) return;
+    const Point& ahead = flowCase.wind.direction;
+    const Point up = flowCase.wind.liftDirection(3);
+    for (const auto& [name, along] : {std::pair{"surface_front.png", -0.9}, std::pair{"surface_rear.png", 0.9}}) {
+      detail::writeSurfacePicture(file.parent_path() / name, mesh_, pressure->values, {-1, 1},
+                                  "mean pressure coefficient", along * ahead + cross(ahead, up) + 0.55 * up,
+                                  chiefAxis(up));
+    }
   }
 
  private:
-  std::int32_t addVertex(const Point& position, int body) {
+  std::int32_t addVertex(const Point& position, const WetVertex& vertex) {
     mesh_.vertices.push_back(position);
-    loads_.emplace_back();
-    bodies_.push_back(body);
-    return static_cast<std::int32_t>(loads_.size() - 1);
+    vertices_.push_back(vertex);
+    return static_cast<std::int32_t>(vertices_.size() - 1);
   }
 
   TriangleMesh mesh_;
-  std::vector<SurfaceLoad> loads_;  ///< For each vertex, as is `bodies_`.
-  std::vector<double> bodies_;
+  std::vector<WetVertex> vertices_;
 };
 
 /// For each body, a box around the samples that it has on a level, so that the rest is not cut into triangles so small.
@@ -160,12 +164,12 @@ void writeSurfaceLoads(const std::filesystem::path& file, const FlowCase& flowCa
     }
     loads.dismiss();
   }
-  if (ranks.rank() == 0) surface.write(file);
+  if (ranks.rank() == 0) surface.write(file, flowCase);
 }
 
 double surfaceOutputBytes(const FlowCase& flowCase) {
   // Measured: a triangle with its half of a vertex, in our lists, in VTK's and in the file's text.
-  constexpr double bytesPerTriangle = 250;
+  constexpr double bytesPerTriangle = 420;
   const Grid grid = gridOfLevel(flowCase.domain.grid, flowCase.resolvingLevel);
   double triangles = 0;
   for (const BodyReference& body : flowCase.bodies) {

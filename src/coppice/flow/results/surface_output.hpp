@@ -11,7 +11,7 @@ namespace coppice::flow {
 
 /// The sides of the bodies that the fluid touches, with its pressure and shear stress, as a `.vtp` file. A sheet
 /// appears twice, a fiftieth of a cell apart. Each rank gives its own samples, and rank 0 holds the triangles.
-/// Collective.
+/// A tunnel also gets two pictures beside the file. Collective.
 void writeSurfaceLoads(const std::filesystem::path& file, const FlowCase& flowCase, const Forest& forest,
                        std::span<const lbm::SurfaceSample> samples);
 

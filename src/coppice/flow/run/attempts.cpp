@@ -22,25 +22,28 @@ bool exceedsLimit(double timeStep, double limit) { return timeStep > limit * (1 
   method.atMostOneOf({"time_step", "lattice_velocity", "relaxation_time"}).value_or(method).refuse(fault);
 }
 
-std::optional<Retry> runScheduled(const detail::Invocation& invocation, const ScheduledFlow& scheduled,
-                                  const SetUp& setUp, const OwnNeeds& needs, bool isFirst) {
+Outcome runScheduled(const detail::Invocation& invocation, const ScheduledFlow& scheduled, const SetUp& setUp,
+                     const OwnNeeds& needs, bool isFirst) {
   std::vector<detail::ViewOffer::Field> ownFields;
   ownFields.reserve(needs.fields.size());
   for (const OwnNeeds::Field& field : needs.fields) ownFields.push_back({field.name, field.options.components});
   FlowCase flowCase{scheduled, readFlowOutput(invocation, scheduled, ownFields)};
   // Else the blocks would show in the values beside a wall.
   flowCase.problem.keepsSolidBlocks = flowCase.problem.keepsSolidBlocks || !ownFields.empty();
+  // The last state is the mean of a steady flow.
+  flowCase.problem.keepsSurfaceMeans = flowCase.tunnel || (flowCase.writesSurface && !flowCase.steady);
+  flowCase.problem.keepsFluctuations = flowCase.keepsFluctuations;
   finishReading(invocation, flowCase);
   detail::ResultFolder::check(invocation, ownResults());
   const lbm::FlowPlan plan = layOut(invocation, flowCase, needs);
   describe(invocation, flowCase, plan);
   if (isFirst) describeSetUp(flowCase, invocation.log);
-  return invocation.options.check ? std::nullopt : simulate(invocation, flowCase, plan, setUp, needs);
+  return invocation.options.check ? Outcome() : simulate(invocation, flowCase, plan, setUp, needs);
 }
 
 }  // namespace
 
-void runFlow(detail::Invocation invocation, const SetUp& setUp) {
+Outcome runFlow(detail::Invocation invocation, const SetUp& setUp) {
   const FlowSetup setup = readFlowSetup(invocation, setUp != nullptr);
   const std::function<void()> forgetDefaults = invocation.scenario.mark();
   // Each start learns only so much of a force that no estimate knows.
@@ -54,8 +57,9 @@ void runFlow(detail::Invocation invocation, const SetUp& setUp) {
       attempt.longestStep = needs.longestStep;
       continue;
     }
-    const std::optional<Retry> retry = runScheduled(invocation, scheduled, setUp, needs, attempt.number == 1);
-    if (!retry) return;
+    const Outcome outcome = runScheduled(invocation, scheduled, setUp, needs, attempt.number == 1);
+    const std::optional<Retry>& retry = outcome.retry;
+    if (!retry) return outcome;
     invocation.log.info(fmt::format(
         "note: {}, so the run starts again with {}", retry->cause,
         retry->needsSturdierMethod ? "a sturdier method" : fmt::format("a time step of {:.3g} s", retry->timeStep)));

@@ -9,9 +9,23 @@
 #include "coppice/flow/results/seepage.hpp"
 
 namespace coppice::flow {
+namespace {
 
-FlowState::FlowState(const detail::Invocation& invocation, const FlowCase& flowCase, lbm::FlowPlan firstPlan)
-    : plan(std::move(firstPlan)),
+bool startsCoarse(const detail::Invocation& invocation, const FlowCase& flowCase) {
+  return flowCase.coarseSteps > 0 &&
+         (!invocation.restart || invocation.restart->position().step <= flowCase.coarseSteps);
+}
+
+lbm::FlowPlan withoutFinestLevel(lbm::FlowProblem problem, const Forest& whole) {
+  const int finest = problem.refinement.finestLevel();
+  for (RefinedRegion& region : problem.refinement.regions) region.level = std::min(region.level, finest - 1);
+  return lbm::planFlow(problem, whole.communicator(), whole.blockCells());
+}
+
+}  // namespace
+
+FlowState::FlowState(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& wholePlan)
+    : plan(startsCoarse(invocation, flowCase) ? withoutFinestLevel(flowCase.problem, wholePlan.forest) : wholePlan),
       flow(flowCase.problem, plan.forest, invocation.resources.device),
       own(invocation, flowCase, flow),
       steady(flow, flowCase),
@@ -22,6 +36,7 @@ FlowState::FlowState(const detail::Invocation& invocation, const FlowCase& flowC
       regridSteps_(flowCase.refine.everySteps),
       averageFromStep_(flowCase.averageFromStep) {
   if (!flowCase.steady && isDrivenThrough(flowCase)) meanVelocities.emplace();
+  if (startsCoarse(invocation, flowCase)) afterCoarseStart_ = wholePlan;
   if (invocation.restart) return;
   if (regridSteps_ > 0) adapt();
   warnOfBodiesAcrossLevels();
@@ -34,7 +49,7 @@ void FlowState::restore() {
   restart.restore(registry());
   own.followFlow();
   if (std::exchange(averageFromStep_, case_->averageFromStep) == case_->averageFromStep) return;
-  forces = ForceRecord(*case_);
+  forces.clear();
   flow.clearAverages();
 }
 
@@ -49,7 +64,8 @@ void FlowState::warnOfBodiesAcrossLevels() {
 }
 
 void FlowState::adapt() {
-  lbm::Regridding done = flow.adapt();
+  if (afterCoarseStart_) flow.regrid(afterCoarseStart_->forest);
+  lbm::Regridding done = afterCoarseStart_ ? lbm::Regridding{std::exchange(afterCoarseStart_, {})} : flow.adapt();
   if (done.plan) plan = std::move(*done.plan);
   own.followFlow();
   warnOfBodiesAcrossLevels();
@@ -100,7 +116,7 @@ void FlowState::registerState(StateRegistry& state) {
   if (meanVelocities) meanVelocities->registerState(state);
   state.addNumber("initial_mass", initialMass, record);
   state.addNumber("average_from_step", averageFromStep_, record);
-  if (regridSteps_ > 0) state.addNumber("cell_updates", cellUpdates, record);
+  if (regridSteps_ > 0 || case_->coarseSteps > 0) state.addNumber("cell_updates", cellUpdates, record);
 }
 
 }  // namespace coppice::flow

@@ -17,7 +17,7 @@ namespace coppice::flow {
 class FlowState {
  public:
   /// Collective.
-  FlowState(const detail::Invocation& invocation, const FlowCase& flowCase, lbm::FlowPlan firstPlan);
+  FlowState(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& wholePlan);
   FlowState(const FlowState&) = delete;
   FlowState& operator=(const FlowState&) = delete;
 
@@ -52,6 +52,7 @@ class FlowState {
   std::int64_t regridSteps_;  ///< 0 if the forest is fixed.
   bool hasSpentBudget_ = false;
   std::int64_t averageFromStep_;
+  std::optional<lbm::FlowPlan> afterCoarseStart_;
 };
 
 }  // namespace coppice::flow

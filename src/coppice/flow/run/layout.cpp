@@ -40,7 +40,8 @@ double recordBytesPerCell(const FlowCase& flowCase) {
   const lbm::Precision precision = flowCase.problem.precision;
   const auto scalarSums = static_cast<double>(sizeof(double) * flowCase.problem.allScalars().size());
   return (flowCase.steady ? lbm::velocityChangeBytesPerCell(precision) : 0) +
-         (flowCase.keepsAverages ? lbm::averageBytesPerCell(precision) + scalarSums : 0);
+         (flowCase.keepsAverages ? lbm::averageBytesPerCell(precision) + scalarSums : 0) +
+         (flowCase.keepsFluctuations ? lbm::fluctuationBytesPerCell : 0);
 }
 
 double recordBytesPerBlock(const FlowCase& flowCase, const OwnNeeds& own, const lbm::FlowPlan& plan) {

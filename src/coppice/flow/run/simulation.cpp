@@ -9,12 +9,14 @@
 #include "coppice/app/run/run_driver.hpp"
 #include "coppice/flow/estimates/compression.hpp"
 #include "coppice/flow/monitors/divergence_watch.hpp"
+#include "coppice/flow/results/drag_growth.hpp"
 #include "coppice/flow/results/field_output.hpp"
 #include "coppice/flow/results/history.hpp"
 #include "coppice/flow/results/summary.hpp"
 #include "coppice/flow/results/surface_output.hpp"
 #include "coppice/flow/results/zone_results.hpp"
 #include "coppice/flow/run/flow_state.hpp"
+#include "coppice/flow/run/sampling.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -35,7 +37,9 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
 
   const Forest& forest() const override { return plan_.forest; }
   void step() override { state_.step(); }
-  std::int64_t adaptsEvery() const override { return case_.refine.everySteps; }
+  std::int64_t adaptsEvery() const override {
+    return case_.coarseSteps > 0 ? case_.coarseSteps : case_.refine.everySteps;
+  }
   void adapt() override {
     watch_.checkPast();
     state_.adapt();
@@ -71,7 +75,7 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
   void start(detail::RunDriver& run) override {
     loop_ = &run.loop();
     scheduleChecks();
-    scheduleStatistics(run.folder());
+    scheduleSampling(run, case_, state_, watch_);
   }
   void poll(detail::RunDriver& /*run*/) override {
     watch_.checkPast();
@@ -118,8 +122,10 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
   }
 
   void conclude(detail::RunDriver& run) override {
-    if (loop_->ending() == Ending::interrupted || !case_.writesSurface) return;
+    if (loop_->ending() == Ending::interrupted || !(case_.writesSurface || case_.tunnel)) return;
     const std::vector<lbm::SurfaceSample> samples = flow_.surface();
+    if (case_.tunnel) writeDragGrowth(run.folder().file("drag_growth.csv"), case_, samples, invocation_.world);
+    if (!case_.writesSurface) return;
     const std::filesystem::path file = run.folder().file("surface.vtp");
     writeSurfaceLoads(file, case_, plan_.forest, samples);
     invocation_.log.info("surface: " + file.string());
@@ -184,30 +190,13 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
                                         retry->cause, stepSetting(case_, retry->timeStep)));
   }
 
-  void scheduleStatistics(detail::ResultFolder& folder) {
-    ForceRecord& forces = state_.forces;
-    if (case_.keepsAverages) {
-      // Not the last state for its own sake, which would stay in the averages of a run that is continued.
-      loop_->observe(forces.schedule(), [this](std::int64_t step) {
-        if (state_.forces.schedule().isDue(step)) flow_.addToAverages();
-      });
-    }
-    if (case_.bodies.empty()) return;
-    loop_->observe(forces.schedule(), [this](std::int64_t step) { state_.forces.add(step, flow_.loads()); });
-    if (std::ranges::none_of(case_.bodies, [](const BodyReference& body) { return body.velocity > 0; })) return;
-    detail::CsvFile& running = folder.table("forces.csv", forces.runningColumns());
-    loop_->observe(forces.runningSchedule(), [this, &running](std::int64_t step) {
-      watch_.checkPast();
-      running.append({state_.forces.runningRow(step)});
-    });
-  }
-
   std::vector<lbm::OpeningState> openings() {
     return case_.openings.empty() ? std::vector<lbm::OpeningState>{} : flow_.openings();
   }
 
   std::optional<bool> converged(bool hasPermeability) const {
     if (case_.steady) return loop_->ending() == Ending::steady;
+    if (case_.tunnel && case_.tunnel->tolerance > 0) return state_.forces.hasSettled(flow_.stepCount());
     if (!state_.meanVelocities || !hasPermeability) return std::nullopt;
     return state_.meanVelocities->errorLeft(case_) < MeanVelocityRecord::tolerance;
   }
@@ -235,6 +224,9 @@ class Simulation final : public NumericalMethod, public detail::RunHooks {
     if (case_.steady && loop_->ending() != Ending::steady) {
       log.warning(invocation_.scenario["run"]["steady"].about(
           "was not reached: the run stopped before convergence, and " + state_.steady.whatIsLeft()));
+    } else if (case_.tunnel && !state.converged.value_or(true)) {
+      log.warning(invocation_.scenario["tunnel"]["tolerance"].about(
+          R"(was not reached before the run's end; a longer "run.time" would know the drag better)"));
     } else if (!state.converged.value_or(true)) {
       log.warning(fmt::format(
           R"(the run stopped before convergence: the mean velocity, and so the permeability, {}. For a steady flow, )"
@@ -272,25 +264,29 @@ detail::RunPlan runPlanOf(const FlowCase& flowCase, const detail::AppReadings& r
 
 }  // namespace
 
-detail::Words ownResults() { return {"forces.csv", "surface.vtp"}; }
+detail::Words ownResults() {
+  return {"forces.csv", "coefficients.csv", "drag_growth.csv", "surface.vtp", "surface_front.png", "surface_rear.png"};
+}
 
-std::optional<Retry> simulate(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& plan,
-                              const SetUp& setUp, const OwnNeeds& needs) {
+Outcome simulate(const detail::Invocation& invocation, const FlowCase& flowCase, const lbm::FlowPlan& plan,
+                 const SetUp& setUp, const OwnNeeds& needs) {
   FlowState state(invocation, flowCase, plan);
-  std::optional<Retry> retry;
+  Outcome outcome;
   state.own.perform(setUp, needs, [&] {
     if (invocation.restart) state.restore();
     Simulation simulation(invocation, flowCase, state);
     detail::RunDriver driver(invocation, runPlanOf(flowCase, state.own.readings()), simulation, simulation);
     try {
-      return driver.run();
+      outcome.isInterrupted = !driver.run();
+      if (flowCase.tunnel) outcome.total = state.forces.summary(state.forces.accounts().size() - 1);
+      return !outcome.isInterrupted;
     } catch (const Retry& wanted) {
       driver.views().finish();
-      retry = wanted;
+      outcome.retry = wanted;
       return false;
     }
   });
-  return retry;
+  return outcome;
 }
 
 }  // namespace coppice::flow

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "coppice/core/text.hpp"
 #include "coppice/flow/case/flow_case.hpp"
@@ -11,9 +12,11 @@
 #include "coppice/flow/scenario/heat.hpp"
 #include "coppice/flow/scenario/shapes.hpp"
 #include "coppice/flow/scenario/values.hpp"
+#include "coppice/flow/scenario/wall_models.hpp"
 #include "coppice/flow/scenario/wrapping.hpp"
 #include "coppice/geometry/complement.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
+#include "coppice/geometry/detail/transform.hpp"
 #include "coppice/geometry/mesh_shape.hpp"
 #include "coppice/geometry/periodic_shape.hpp"
 
@@ -97,10 +100,11 @@ lbm::Body solidOf(const BodyReference& reference, const detail::Domain& domain, 
   lbm::Body body{.shape = space,
                  .torqueCenter = entry["torque_center"].orElse(middle).point(domain.dimensions),
                  .velocity = readSurfaceVelocity(entry, domain.dimensions),
-                 .wallModel = entry["wall_model"].orElse("none").choice({"none", "log"}) == "log",
+                 .wallModel = asksForWallModel(entry),
                  .heat = readHeatCondition(entry, heat),
                  .scalars = readScalarConditions(entry, heat.scalars),
-                 .conductor = readConductor(entry, heat, domain.depth())};
+                 .conductor = readConductor(entry, heat, domain.depth()),
+                 .roughness = readRoughness(entry)};
   if (reference.periods == Point{}) return body;
   body.middle = reference.tile.center();
   if (entry["spin"].exists()) {
@@ -110,6 +114,32 @@ lbm::Body solidOf(const BodyReference& reference, const detail::Domain& domain, 
         dependenceOf(body.velocity)};
   }
   return body;
+}
+
+lbm::Body turned(lbm::Body body, const Placement& turn) {
+  body.torqueCenter = turn.apply(body.torqueCenter);
+  if (body.velocity.isZero()) return body;
+  const detail::Transform back(turn.inverse());
+  const detail::Transform rotation({.rotationDegrees = turn.rotationDegrees});
+  body.velocity = {
+      [=, own = body.velocity](const Point& at, double t) { return rotation.apply(own(back.apply(at), t)); },
+      dependenceOf(body.velocity)};
+  return body;
+}
+
+/// Gives a mesh's groups loads of their own.
+void divideByGroups(BodyReference& reference, lbm::Body& solid, const Log& log) {
+  const auto* const mesh = dynamic_cast<const MeshShape*>(reference.outline.get());
+  const std::shared_ptr<const MeshParts> parts = mesh != nullptr ? mesh->groupParts() : nullptr;
+  if (!parts || reference.periods != Point{} || reference.isHollow) return;
+  constexpr std::size_t mostGroups = 256;
+  if (parts->groups().size() > mostGroups) {
+    log.info("note: " + reference.shapeKey.about(fmt::format(
+                            "has more than {} groups, so they get no coefficients of their own", mostGroups)));
+    return;
+  }
+  reference.groups = parts->groups();
+  solid.parts = {parts->count(), std::bind_front(&MeshParts::nearest, parts)};
 }
 
 /// With the places at which its surface is sampled, and a vessel's ends.
@@ -132,7 +162,7 @@ bool hasVoxelBody(const Setting& list) {
 std::vector<BodyReference> placeShapes(const Setting& list, const Frame& frame, const std::array<lbm::Face, 6>& faces,
                                        const Log& log) {
   const detail::Domain& domain = frame.domain;
-  const Surroundings around{domain, faces};
+  const Surroundings around{domain, faces, frame.turn};
   std::vector<BodyReference> placed;
   for (const Setting& entry : list.items()) {
     const std::string name = entry["name"].text();
@@ -161,7 +191,8 @@ Bodies readBodies(const Setting& list, const Frame& frame, const std::array<lbm:
   const detail::Domain& domain = frame.domain;
   Bodies bodies;
   for (BodyReference& reference : placeShapes(list, frame, faces, log)) {
-    bodies.solids.push_back(solidOf(reference, domain, heat));
+    const lbm::Body solid = solidOf(reference, domain, heat);
+    divideByGroups(reference, bodies.solids.emplace_back(frame.turn ? turned(solid, *frame.turn) : solid), log);
     bodies.references.push_back(surveyed(std::move(reference), bodies.solids.back(), domain));
   }
   return bodies;

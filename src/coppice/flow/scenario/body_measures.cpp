@@ -118,6 +118,11 @@ std::vector<BodyReference> measureBodies(const FlowSetup& setup, const Wind& win
     const detail::Setting key = body.entry["reference_area"];
     body.area = key.exists() || area > 0 ? key.orElse(area).positive() : 0;
     body.length = domain.dimensions == 2 ? body.area : front.width;
+    const detail::Setting chord = body.entry["reference_length"];
+    body.chord =
+        chord.exists() ? chord.positive() : lengthAlong(detail::intersection(body.bounds, body.tile), direction);
+    if (body.chord == 0) body.chord = body.length;
+    body.width = domain.dimensions == 2 ? area : std::sqrt(area);
     body.blockage = area / section;
     const bool standsInStream = !body.isHollow && !(body.isVoxels() && fillsSection(body, direction, domain));
     body.velocity = body.entry["reference_velocity"].orElse(standsInStream ? speed : 0.0).nonNegative();

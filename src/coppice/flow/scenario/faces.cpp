@@ -8,6 +8,7 @@
 #include "coppice/flow/estimates/boundaries.hpp"
 #include "coppice/flow/estimates/prescribed.hpp"
 #include "coppice/flow/scenario/heat.hpp"
+#include "coppice/flow/scenario/wall_models.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -21,9 +22,11 @@ lbm::Face readFace(const Setting& table, int dimensions, const Setting& scalars,
   if (!table["type"].exists() && std::ranges::any_of(carried, [&](const auto& key) { return table[key].exists(); })) {
     table["type"].replace("wall");
   }
+  if (table["wall_model"].exists() || table["roughness"].exists()) table["type"].orElse("wall");
   if (hasOwnKeys && !table["velocity"].exists() && !table["pressure"].exists()) table["type"].orElse("wall");
-  const detail::Words keys =
-      withScalarKeys({"type", "velocity", "pressure", "temperature", "heat_flux"}, scalars, ScalarKeys::valueAndFlux);
+  const detail::Words keys = withScalarKeys(
+      {"type", "velocity", "pressure", "wall_model", "roughness", "sustain", "turbulence", "temperature", "heat_flux"},
+      scalars, ScalarKeys::valueAndFlux);
   hasOwnKeys ? table.knowKeys(keys) : table.allowOnly(keys);
   const std::string type = table["type"].choice({"wall", "velocity", "slip", "pressure", "outflow"});
   const Setting velocity = table["velocity"];
@@ -31,6 +34,10 @@ lbm::Face readFace(const Setting& table, int dimensions, const Setting& scalars,
   const std::string unused = fmt::format(R"(has no meaning on a face of type "{}")", type);
   if (velocity.exists() && type != "wall" && type != "velocity") velocity.refuse(unused);
   if (pressure.exists() && type != "pressure") pressure.refuse(unused);
+  if (table["turbulence"].exists() && type != "velocity") table["turbulence"].refuse(unused);
+  for (const char* key : {"wall_model", "roughness", "sustain"}) {
+    if (table[key].exists() && type != "wall") table[key].refuse(unused);
+  }
   // Values and fluxes alternate.
   for (std::size_t flux = 1; flux < carried.size() && type != "wall" && type != "slip"; flux += 2) {
     if (table[carried[flux]].exists()) table[carried[flux]].refuse(unused);
@@ -40,7 +47,10 @@ lbm::Face readFace(const Setting& table, int dimensions, const Setting& scalars,
   if (type == "outflow") return {.type = FaceType::outflow};
   if (type == "pressure") return {.type = FaceType::pressure, .pressure = pressure.orElse(0).formula()};
   if (type == "wall") velocity.orElse(Value::vector(Cell{}, dimensions));
-  return {.type = type == "wall" ? FaceType::wall : FaceType::velocity, .velocity = velocity.vectorFormula(dimensions)};
+  return {.type = type == "wall" ? FaceType::wall : FaceType::velocity,
+          .velocity = velocity.vectorFormula(dimensions),
+          .wallModel = asksForWallModel(table),
+          .roughness = readRoughness(table)};
 }
 
 }  // namespace

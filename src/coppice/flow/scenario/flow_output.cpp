@@ -16,6 +16,7 @@ FlowOutput readFlowOutput(const detail::Invocation& invocation, const ScheduledF
     choice.offered.push_back(field.name);
     choice.byDefault.push_back(field.name);
   }
+  if (flow.tunnel) choice.byDefault.insert(choice.byDefault.end(), {"average_velocity", "average_pressure"});
   detail::ViewOffer offer = viewOffer(flow, choice.byDefault);
   offer.fields.insert(offer.fields.end(), ownFields.begin(), ownFields.end());
 
@@ -25,21 +26,25 @@ FlowOutput readFlowOutput(const detail::Invocation& invocation, const ScheduledF
     table["fields"].refuse("holds " + detail::inQuotes(name) + ", which needs a [temperature] section");
   }
   const bool hasSurface = !std::ranges::all_of(flow.bodies, &BodyReference::isVoxels);
-  const bool writesSurface = table["surface"].orElse(hasSurface && !output.fields.empty()).flag() && hasSurface;
+  const bool writesSurface =
+      table["surface"].orElse(hasSurface && (flow.tunnel || !output.fields.empty())).flag() && hasSurface;
   const std::vector<detail::ProbeSettings> probes =
       detail::readProbes(scenario["probe"], flow.domain, timeStep, {"average"});
   const detail::ViewSettings views = detail::readViews(scenario, flow.domain, offer, timeStep);
   const auto isAverage = [](const std::string& name) { return name.starts_with("average_"); };
-  const bool keepsAverages = std::ranges::count_if(probes, givesAverages) > 0 ||
+  const bool keepsFluctuations =
+      std::ranges::any_of(output.fields, isFluctuation) || std::ranges::any_of(views.fields(), isFluctuation);
+  const bool keepsAverages = std::ranges::count_if(probes, givesAverages) > 0 || keepsFluctuations ||
                              std::ranges::any_of(output.fields, isAverage) ||
                              std::ranges::any_of(views.fields(), isAverage);
   return {.output = output,
           .probes = probes,
           .views = views,
           .checkpoints = detail::readCheckpointSettings(
-              scenario, {"run.steady", "run.steady_window", "run.average_from", "method.storage"}),
+              scenario, {"run.steady", "run.steady_window", "run.average_from", "method.storage", "tunnel.tolerance"}),
           .writesSurface = writesSurface,
-          .keepsAverages = keepsAverages};
+          .keepsAverages = keepsAverages,
+          .keepsFluctuations = keepsFluctuations};
 }
 
 void finishReading(const detail::Invocation& invocation, const FlowCase& flowCase) {

@@ -8,9 +8,11 @@
 #include "coppice/flow/scenario/bodies.hpp"
 #include "coppice/flow/scenario/faces.hpp"
 #include "coppice/flow/scenario/flow_case_reader.hpp"
+#include "coppice/flow/scenario/inflow_turbulence.hpp"
 #include "coppice/flow/scenario/method.hpp"
 #include "coppice/flow/scenario/time_step.hpp"
 #include "coppice/flow/scenario/turbulence.hpp"
+#include "coppice/flow/scenario/wall_models.hpp"
 
 namespace coppice::flow {
 namespace {
@@ -22,6 +24,7 @@ struct RunLength {
   std::int64_t steps = 0;
   double rampTime = 0;
   std::int64_t averageFromStep = 0;
+  std::int64_t coarseSteps = 0;
 };
 
 /// Statistics go on from the checkpoint, unless they are to start after it.
@@ -42,6 +45,34 @@ std::int64_t continuedAveraging(const Setting& key, const detail::Restart& resta
   return first;
 }
 
+double usualAverageFrom(const Setting& scenario, const FlowSetup& setup, double end) {
+  if (!setup.tunnel) return end / 2;
+  const double passage = setup.tunnel->passageTime;
+  const Setting coarse = scenario["tunnel"]["coarse_time"];
+  if (coarse.exists() && coarse.nonNegative() > 0)
+    return coarse.number() + std::clamp((end - coarse.number()) / 4, 0.0, Passages::beforeAverages * passage);
+  return std::min((Passages::coarse + Passages::beforeAverages) * passage, end / 2);
+}
+
+/// A tunnel's run starts without its finest level, if the bodies lie on that.
+std::int64_t readCoarseSteps(const Setting& scenario, const FlowSetup& setup, double timeStep,
+                             std::int64_t averageFrom) {
+  if (!setup.tunnel) return 0;
+  const Setting key = scenario["tunnel"]["coarse_time"];
+  const bool isPossible = setup.resolvingLevel == setup.refine.finestLevel && setup.resolvingLevel >= 2 &&
+                          !setup.refine.adapts() && setup.openings.empty();
+  const bool isWanted = isPossible && !scenario["fluid"]["start_from"].exists();
+  const double share = Passages::coarse / (Passages::coarse + Passages::beforeAverages);
+  const double usual = std::min(Passages::coarse * setup.tunnel->passageTime,
+                                std::floor(share * static_cast<double>(averageFrom)) * timeStep);
+  const double steps = detail::stepsUntil(key.orElse(isWanted ? usual : 0.0).nonNegative(), timeStep);
+  if (steps > 0 && !isPossible)
+    key.refuse("must be 0, unless the bodies lie on the finest of three or more fixed levels, with no openings");
+  if (steps > 0 && steps >= static_cast<double>(averageFrom))
+    key.refuse(R"(must end before "run.average_from" and before the run does)");
+  return std::llround(steps);
+}
+
 RunLength readRunLength(const detail::Invocation& invocation, const FlowSetup& setup, double timeStep) {
   const Setting run = invocation.scenario["run"];
   const Log& log = invocation.log;
@@ -52,18 +83,21 @@ RunLength readRunLength(const detail::Invocation& invocation, const FlowSetup& s
     log.warning(run["ramp"].about(
         fmt::format("is {:.3g} s, and the run ends at {:.3g} s, before the faces reach their values", ramp, end)));
   }
-  const Setting averageFrom = run["average_from"].orElse(end / 2);
+  const Setting averageFrom = run["average_from"].orElse(usualAverageFrom(invocation.scenario, setup, end));
   const double firstStep = detail::stepsUntil(averageFrom.nonNegative(), timeStep);
   if (firstStep > static_cast<double>(steps)) {
     log.warning(averageFrom.about("lies after the end of the run, so the statistics are those of the last step"));
   }
-  const RunLength asked{steps, ramp, std::llround(std::min(firstStep, static_cast<double>(steps)))};
-  if (!invocation.restart) return asked;
-  return {steps, ramp, continuedAveraging(averageFrom, *invocation.restart, asked, timeStep)};
+  RunLength length{steps, ramp, std::llround(std::min(firstStep, static_cast<double>(steps)))};
+  if (invocation.restart)
+    length.averageFromStep = continuedAveraging(averageFrom, *invocation.restart, length, timeStep);
+  length.coarseSteps = readCoarseSteps(invocation.scenario, setup, timeStep, length.averageFromStep);
+  return length;
 }
 
 /// The statistics go on along the direction that they began with. A checkpoint that names none took x.
 Wind chooseWind(const detail::Invocation& invocation, const FlowSetup& setup, double duration) {
+  if (setup.tunnel) return setup.tunnel->wind;
   const Wind found = findWind(setup, duration);
   if (!invocation.restart) return found;
   const std::vector<double> stored = invocation.restart->values("run.wind").value_or(std::vector<double>());
@@ -84,11 +118,13 @@ ScheduledFlow onLattice(const detail::Invocation& invocation, const FlowSetup& s
 
 ScheduledFlow withRun(ScheduledFlow flow, const Turbulence& turbulence, const RunLength& length) {
   flow.problem.smagorinskyConstant = turbulence.smagorinskyConstant;
+  flow.problem.subgridModel = turbulence.model;
   flow.problem.outflowViscosity = turbulence.outflowViscosity;
   flow.problem.rampTime = length.rampTime;
   flow.hasSturdierMethod |= turbulence.hasSturdierChoice;
   flow.steps = length.steps;
   flow.averageFromStep = length.averageFromStep;
+  flow.coarseSteps = length.coarseSteps;
   return flow;
 }
 
@@ -100,6 +136,7 @@ ScheduledFlow settled(ScheduledFlow flow, const detail::Invocation& invocation) 
   flow.problem.precision = choosePrecision(scenario["method"], flow, invocation.log);
   flow.wind = chooseWind(invocation, flow, duration);
   flow.bodies = measureBodies(flow, flow.wind, flow.units);
+  flow.problem = withWallModels(flow, invocation.log);
   flow.heat.difference = chooseTemperatureDifference(scenario["temperature"], flow, duration);
   return flow;
 }
@@ -124,6 +161,8 @@ ScheduledFlow scheduleFlow(const detail::Invocation& invocation, const FlowSetup
   ScheduledFlow flow = settled(withRun(lattice, turbulence, length), invocation);
   if (setup.lacksInitialState) flow = withoutInitialState(std::move(flow), invocation);
   checkCompression(invocation.scenario, flow, invocation.log);
+  // Last, as the estimates are those of the mean flow.
+  flow.problem.faces = withInflowTurbulence(flow, invocation.log);
   return flow;
 }
 

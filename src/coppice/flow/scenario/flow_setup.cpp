@@ -14,6 +14,7 @@
 #include "coppice/flow/scenario/openings.hpp"
 #include "coppice/flow/scenario/refinement.hpp"
 #include "coppice/flow/scenario/start.hpp"
+#include "coppice/flow/scenario/tunnel.hpp"
 #include "coppice/flow/scenario/zones.hpp"
 #include "coppice/lbm/flow_plan.hpp"
 
@@ -26,7 +27,7 @@ using detail::Setting;
 void checkKeys(const Setting& scenario, bool hasOwnKeys) {
   const detail::Words sections{"parameters", "table",    "domain",  "fluid",   "temperature", "scalar",
                                "method",     "boundary", "body",    "opening", "zone",        "refine",
-                               "probe",      "picture",  "extract", "run",     "output"};
+                               "probe",      "picture",  "extract", "run",     "output",      "tunnel"};
   hasOwnKeys ? scenario.knowKeys(sections) : scenario.allowOnly(sections);
   scenario["fluid"].allowOnly(
       {"viscosity", "rheology", "density", "acceleration", "velocity", "pressure", "start_from"});
@@ -116,9 +117,10 @@ FlowSetup readFlowSetup(const detail::Invocation& invocation, bool hasOwnKeys) {
   const Log& log = invocation.log;
   checkKeys(scenario, hasOwnKeys);
   scenario["table"].defineTables();
+  const std::optional<Tunnel> tunnel = readTunnel(invocation);
   const double density = scenario["fluid"]["density"].orElse(1.0).positive();
   const HeatSettings heat = readHeat(scenario, density);
-  const Frame frame = readFrame(scenario, log);
+  const Frame frame = readFrame(scenario, tunnel ? tunnel->turn : std::nullopt, log);
   const detail::Domain& domain = frame.domain;
   takeStartFromRun(invocation);
   const Fluid fluid = readFluid(scenario["fluid"], domain.dimensions, density, log);
@@ -147,7 +149,8 @@ FlowSetup readFlowSetup(const detail::Invocation& invocation, bool hasOwnKeys) {
                     .refine = levels.settings,
                     .resolvingLevel = levels.resolving,
                     .isCollisionOpen = scheme.isCollisionOpen,
-                    .steady = steady},
+                    .steady = steady,
+                    .tunnel = tunnel},
                    invocation);
 }
 

@@ -173,7 +173,7 @@ Words openFaces(const Setting& scenario) {
 
 }  // namespace
 
-Frame readFrame(const Setting& scenario, const Log& log) {
+Frame readFrame(const Setting& scenario, const std::optional<Placement>& turn, const Log& log) {
   const Setting table = scenario["domain"];
   detail::checkDomainKeys(table);
   const std::vector<Setting> entries = bodyEntries(scenario["body"], scenario["scalar"]);
@@ -197,7 +197,7 @@ Frame readFrame(const Setting& scenario, const Log& log) {
     if (isMesh) framing = {(*hollow)["name"].text(), shape};
     movable = facesBeyond(shape->bounds(), scenario);
   }
-  return {detail::readDomain(table, log, movable), framing};
+  return {detail::readDomain(table, log, movable), framing, turn};
 }
 
 }  // namespace coppice::flow

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "coppice/app/scenario/domain.hpp"
 #include "coppice/app/scenario/setting.hpp"
 #include "coppice/core/log.hpp"
+#include "coppice/geometry/placement.hpp"
 #include "coppice/geometry/shape.hpp"
 
 namespace coppice::flow {
@@ -19,9 +21,10 @@ struct FramingBody {
 struct Frame {
   detail::Domain domain;
   FramingBody body;
+  std::optional<Placement> turn;  ///< Of all bodies, by a tunnel.
 };
 
 /// From [domain], whose extent and spacing a [[body]] may set.
-Frame readFrame(const detail::Setting& scenario, const Log& log);
+Frame readFrame(const detail::Setting& scenario, const std::optional<Placement>& turn, const Log& log);
 
 }  // namespace coppice::flow

@@ -29,6 +29,13 @@ TriangleMesh readPlacedMesh(const Setting& entry, const Placement& placement) {
   return mesh;
 }
 
+TriangleMesh chosenBy(const Setting& groups, const TriangleMesh& whole) {
+  detail::Words patterns;
+  for (const Setting& item : groups.items()) patterns.push_back(item.text());
+  if (patterns.empty()) groups.refuse("must name at least one group");
+  return loadFor(groups, [&] { return selectGroups(whole, patterns); });
+}
+
 /// Brings the section of a 2-D run to z = 0. A mesh that ends within a cell of it is stretched along z, so that it
 /// fills the depth of the cells.
 void moveToSection(const Setting& entry, double spacing, TriangleMesh& mesh) {
@@ -148,17 +155,19 @@ void describeOpenParts(const Setting& key, const MeshShape& shape, const MeshSha
 
 }  // namespace
 
+TriangleMesh readChosenTriangles(const Setting& entry, const Placement& placement) {
+  TriangleMesh mesh = readPlacedMesh(entry, placement);
+  return entry["groups"].exists() ? chosenBy(entry["groups"], mesh) : mesh;
+}
+
 std::shared_ptr<const MeshShape> readMeshShape(const Setting& entry, const Placement& placement,
                                                const Surroundings* around, const Log& log) {
   const Setting key = entry["mesh"];
   TriangleMesh mesh = readPlacedMesh(entry, placement);
   std::optional<TriangleMesh> whole;
   if (const Setting groups = entry["groups"]; groups.exists()) {
-    detail::Words patterns;
-    for (const Setting& item : groups.items()) patterns.push_back(item.text());
-    if (patterns.empty()) groups.refuse("must name at least one group");
     whole = std::move(mesh);
-    mesh = loadFor(groups, [&] { return selectGroups(*whole, patterns); });
+    mesh = chosenBy(groups, *whole);
   }
   const bool isFlat = around != nullptr && around->domain.dimensions == 2;
   if (isFlat) {

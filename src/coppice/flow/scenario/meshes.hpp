@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "coppice/app/scenario/domain.hpp"
 #include "coppice/core/log.hpp"
@@ -14,7 +15,11 @@ namespace coppice::flow {
 struct Surroundings {
   const detail::Domain& domain;
   const std::array<lbm::Face, 6>& faces;
+  std::optional<Placement> turn;  ///< It follows each body's own placement.
 };
+
+/// Those of a [[body]]'s `mesh` that its `groups` choose.
+TriangleMesh readChosenTriangles(const detail::Setting& entry, const Placement& placement);
 
 /// From a [[body]] with a `mesh`. Only a hollow one may be read without surroundings.
 std::shared_ptr<const MeshShape> readMeshShape(const detail::Setting& entry, const Placement& placement,

@@ -111,7 +111,7 @@ bool suitsTrt(const FlowSetup& setup, const Units& units) {
   const bool gains = (!setup.refine.refines() && (problem.rheology ? isFedDuct : isCoarse)) ||
                      (!problem.rheology && hasTightZone(problem));
   return cellReynolds > 0 && cellReynolds < largest && gains && problem.precision != lbm::Precision::fp16 &&
-         std::ranges::none_of(problem.bodies, &lbm::Body::wallModel);
+         !problem.hasWallModel();
 }
 
 /// Behind a tight zone, the velocity on the lattice is so much smaller than the change of density that the round-off of

@@ -97,9 +97,9 @@ std::vector<Setting> shapeEntries(const Setting& list, const detail::Words& ownK
 
 std::vector<Setting> bodyEntries(const Setting& list, const Setting& scalars) {
   const detail::Words keys =
-      withShapeKeys({"across_levels", "velocity", "spin", "wall_model", "temperature", "heat_flux", "conductivity",
-                     "density", "heat_capacity", "initial_temperature", "heat_source", "power", "torque_center",
-                     "reference_area", "reference_velocity"});
+      withShapeKeys({"across_levels", "velocity", "spin", "wall_model", "roughness", "temperature", "heat_flux",
+                     "conductivity", "density", "heat_capacity", "initial_temperature", "heat_source", "power",
+                     "torque_center", "reference_area", "reference_length", "reference_velocity"});
   std::vector<Setting> entries = entriesWith(list, withScalarKeys(keys, scalars, ScalarKeys::valueAndFlux));
   if (std::ssize(entries) > lbm::FlowProblem::maxBodies) {
     list.refuse(fmt::format("may have at most {} entries", lbm::FlowProblem::maxBodies));
@@ -155,7 +155,8 @@ std::shared_ptr<const Shape> readShape(const Setting& entry, const Surroundings*
   if (key.key() == "voxels") return shapeOf(readVolume(entry, domain, log), key);
   const bool isMesh = key.key() == "mesh";
   const int dimensions = domain != nullptr ? domain->dimensions : dimensionsOf(entry);
-  const Placement placement = readPlacement(entry, isMesh, dimensions);
+  Placement placement = readPlacement(entry, isMesh, dimensions);
+  if (around != nullptr && around->turn) placement = placement.followedBy(*around->turn);
   if (isMesh) return readMeshShape(entry, placement, around, log);
   const double spacing = domain != nullptr ? domain->grid.spacing : 1;
   if (key.key() == "disk") return readDiskShape(key, placement, dimensions, spacing);

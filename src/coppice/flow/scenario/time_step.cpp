@@ -25,6 +25,8 @@ namespace {
 using detail::Setting;
 
 constexpr double usualLatticeVelocity = 0.05;
+/// A Mach number of 0.14, which changes the pressure on a body by half a percent.
+constexpr double tunnelLatticeVelocity = 0.08;
 constexpr double largestDefaultRelaxationTime = 1;
 /// Near where the cumulant collision puts a wall halfway, which the thin layers of a porous zone need.
 constexpr double porousRelaxationTime = 0.8;
@@ -164,10 +166,15 @@ class UnitChooser {
   }
 
   double defaultLatticeVelocity(const Scales& scales) const {
+    if (setup_->tunnel) {
+      const double longest = std::min(stepOfRelaxationTime(longestRelaxationTime()) * viscousShare(), longest_);
+      return std::min(tunnelLatticeVelocity, referenceVelocity(scales) * longest / spacing_);
+    }
     return std::min(usualLatticeVelocity, referenceVelocity(scales) * longestDefaultStep(scales) / spacing_);
   }
 
   double timeStep(const Scales& scales) const {
+    if (!key_ && setup_->tunnel) return defaultLatticeVelocity(scales) * spacing_ / referenceVelocity(scales);
     if (!key_) return std::min(usualLatticeVelocity * spacing_ / referenceVelocity(scales), longestDefaultStep(scales));
     const double given = key_->positive();
     if (key_->key() == "time_step") return given;

@@ -65,19 +65,24 @@ Turbulence readTurbulence(const detail::Invocation& invocation, const Attempt& a
       unresolved && cellReynolds <= largestWithoutNeed && (isLaminarDuct(flow) || isEmptyBox(flow));
   Turbulence turbulence;
   const Setting model = method["turbulence"].orElse("auto");
-  if (model.choice({"auto", "smagorinsky", "none"}) == "auto") {
+  if (model.choice({"auto", "smagorinsky", "qr", "none"}) == "auto") {
     const bool isNeeded = unresolved && (!doesWithout || attempt.isSturdy);
-    model.replace(earlierChoice(invocation, "turbulence").value_or(isNeeded ? "smagorinsky" : "none"));
-    turbulence.hasSturdierChoice = doesWithout && model.text() == "none" && !attempt.isFinal();
-    if (model.text() == "smagorinsky") {
-      log.info(fmt::format(
-          "note: the grid cannot resolve this flow (cell Reynolds number {:.3g}), so the Smagorinsky model is on",
-          cellReynolds));
+    // The QR model has no effect on a plane flow.
+    const char* const usual =
+        problem.grid.cells.z == 1 || attempt.isSturdy || problem.usesPopulations() ? "smagorinsky" : "qr";
+    model.replace(earlierChoice(invocation, "turbulence").value_or(isNeeded ? usual : "none"));
+    turbulence.hasSturdierChoice =
+        (model.text() == "qr" || (doesWithout && model.text() == "none")) && !attempt.isFinal();
+    if (model.text() != "none") {
+      log.info(
+          fmt::format("note: the grid cannot resolve this flow (cell Reynolds number {:.3g}), so the {} model is on",
+                      cellReynolds, model.text() == "qr" ? "QR subgrid" : "Smagorinsky"));
     }
   }
   const Setting constant = method["smagorinsky_constant"].orElse(0.1);
   if (constant.nonNegative() > 1) constant.refuse("must be at most 1; usual values are 0.1 to 0.2");
-  turbulence.smagorinskyConstant = detail::lowerCase(model.text()) == "smagorinsky" ? constant.number() : 0;
+  turbulence.smagorinskyConstant = detail::lowerCase(model.text()) != "none" ? constant.number() : 0;
+  if (detail::lowerCase(model.text()) == "qr") turbulence.model = lbm::SubgridModel::qr;
   const bool modelled = turbulence.smagorinskyConstant > 0;
   const bool needsSponge = coarseReynolds > largestResolved && (!doesWithout || modelled);
   turbulence.outflowViscosity = needsSponge ? velocity * problem.grid.spacing / 2 : 0;

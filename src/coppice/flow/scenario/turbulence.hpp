@@ -7,6 +7,7 @@ namespace coppice::flow {
 
 struct Turbulence {
   double smagorinskyConstant = 0;
+  lbm::SubgridModel model = lbm::SubgridModel::smagorinsky;
   double outflowViscosity = 0;
   bool hasSturdierChoice = false;  ///< The default does without a model, until the flow diverges.
 };

@@ -15,25 +15,29 @@
 namespace coppice::detail {
 namespace {
 
-void writeOnFirstRank(const std::filesystem::path& file, const Forest& forest, const std::function<Canvas()>& plot) {
-  onFirstRank(forest.communicator(), [&] {
-    static_assert(sizeof(Colour) == 3);
-    const Canvas canvas = plot();
-    writeWholeFile(file, encodePng({canvas.width(), canvas.height(), 3}, std::as_bytes(std::span(canvas.pixels()))));
-  });
+void writePng(const std::filesystem::path& file, const Canvas& canvas) {
+  static_assert(sizeof(Colour) == 3);
+  writeWholeFile(file, encodePng({canvas.width(), canvas.height(), 3}, std::as_bytes(std::span(canvas.pixels()))));
 }
 
-void drawBody(DepthBuffer& surfaces, const DrawnBody& body) {
-  constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
-  for (const auto& triangle : body.mesh.triangles) {
-    const Point& a = body.mesh.vertices[triangle[0]];
-    const Point& b = body.mesh.vertices[triangle[1]];
-    const Point& c = body.mesh.vertices[triangle[2]];
+void writeOnFirstRank(const std::filesystem::path& file, const Forest& forest, const std::function<Canvas()>& plot) {
+  onFirstRank(forest.communicator(), [&] { writePng(file, plot()); });
+}
+
+/// Without values, it is grey.
+void drawMesh(DepthBuffer& surfaces, const TriangleMesh& mesh, bool isHollow, std::span<const double> values = {}) {
+  for (const auto& triangle : mesh.triangles) {
+    const auto valueAt = [&](int corner) {
+      return values.empty() ? std::numeric_limits<double>::quiet_NaN() : values[triangle.at(corner)];
+    };
+    const Point& a = mesh.vertices[triangle[0]];
+    const Point& b = mesh.vertices[triangle[1]];
+    const Point& c = mesh.vertices[triangle[2]];
     const Point outward = cross(b - a, c - a);
     const bool facesAway = surfaces.camera().turned(outward).z > 0;
-    if (facesAway && body.isHollow) continue;
+    if (facesAway && isHollow) continue;
     const Point normal = facesAway ? -outward : outward;
-    surfaces.draw({{{a, normal, noValue}, {b, normal, noValue}, {c, normal, noValue}}});
+    surfaces.draw({{{a, normal, valueAt(0)}, {b, normal, valueAt(1)}, {c, normal, valueAt(2)}}});
   }
 }
 
@@ -71,11 +75,19 @@ void writeVortexPicture(const std::filesystem::path& file, const Forest& forest,
   if (picture.solid) traceIsosurface(forest, grid, window, {*picture.solid, 0.25}, draw);
   surfaces.merge(forest.communicator());
   writeOnFirstRank(file, forest, [&] {
-    for (const DrawnBody& body : bodies) drawBody(surfaces, body);
+    for (const DrawnBody& body : bodies) drawMesh(surfaces, body.mesh, body.isHollow);
     const std::string caption =
         fmt::format("vortices where Q exceeds {:.4g} /s²; its largest value is {:.3g} /s²", view.threshold, largest);
     return plotSurfaces(surfaces, space, picture.range, picture.title, caption);
   });
+}
+
+void writeSurfacePicture(const std::filesystem::path& file, const TriangleMesh& mesh, std::span<const double> values,
+                         const Range& range, const std::string& title, const Point& from, int up) {
+  const BoundingBox box = mesh.bounds();
+  DepthBuffer surfaces(plotCamera(box, from, up));
+  drawMesh(surfaces, mesh, false, values);
+  writePng(file, plotSurfaces(surfaces, box, range, title, ""));
 }
 
 }  // namespace coppice::detail

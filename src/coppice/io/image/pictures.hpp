@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@
 #include "coppice/render/ticks.hpp"
 
 // Pictures of fields as PNG files, which no decomposition shows in. A rank holds the picture and a few million cells at
-// most. Both functions are collective, and a failure is an `Error` on all ranks.
+// most. Those of fields are collective, and a failure is an `Error` on all ranks.
 namespace coppice::detail {
 
 struct Picture {
@@ -45,5 +46,9 @@ BoundingBox shownSpace(const Grid& grid, const BoundingBox& box);
 void writeVortexPicture(const std::filesystem::path& file, const Forest& forest, const Grid& grid,
                         const Picture& picture, const CellData& qCriterion, const VortexView& view,
                         const std::vector<DrawnBody>& bodies);
+
+/// A surface, coloured by a value at each vertex. Not collective.
+void writeSurfacePicture(const std::filesystem::path& file, const TriangleMesh& mesh, std::span<const double> values,
+                         const Range& range, const std::string& title, const Point& from, int up);
 
 }  // namespace coppice::detail
