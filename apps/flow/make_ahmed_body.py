@@ -68,7 +68,7 @@ def panel_with_stilt(corners: Sequence[Point], x: float, y: float) -> Iterator[T
     yield from fan(foot)
 
 
-def ahmed_body(slant_degrees: float) -> Iterator[Triangle]:
+def ahmed_body(slant_degrees: float, stilts: bool = True) -> Iterator[Triangle]:
     """The triangles, facing outwards."""
     slant = math.radians(slant_degrees)
     arc = [math.pi / 2 * i / NOSE_SEGMENTS for i in range(NOSE_SEGMENTS)]
@@ -87,7 +87,7 @@ def ahmed_body(slant_degrees: float) -> Iterator[Triangle]:
         for side in range(len(front)):
             following = (side + 1) % len(front)
             panel = [front[side], front[following], back[following], back[side]]
-            if index in stilt_behind_section and side in stilt_under_side:
+            if stilts and index in stilt_behind_section and side in stilt_under_side:
                 x, y = stilt_behind_section[index], stilt_under_side[side]
                 yield from panel_with_stilt(panel, x, y)
             else:
@@ -121,13 +121,14 @@ def main() -> None:
         metavar="DEGREES",
         help="the angle of the rear slant (default: %(default)s)",
     )
+    parser.add_argument("--no-stilts", action="store_true", help="leave out the four stilts")
     arguments = parser.parse_args()
     steepest = 89
     if not 0 <= arguments.slant <= steepest:
         parser.error(f"--slant must be from 0 to {steepest} degrees")
     title = f"Ahmed body, {arguments.slant:g} degree slant, metres"
     try:
-        arguments.output.write_bytes(binary_stl(title, list(ahmed_body(arguments.slant))))
+        arguments.output.write_bytes(binary_stl(title, list(ahmed_body(arguments.slant, not arguments.no_stilts))))
     except OSError as error:
         parser.error(f"cannot write {arguments.output}: {error.strerror}")
 

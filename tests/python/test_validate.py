@@ -56,9 +56,9 @@ class Command(unittest.TestCase):
             self.assertEqual([row.verdict for row in channel.rows], ["MISS"] * 3)
 
     def test_goes_on_after_a_failure(self) -> None:
-        status, _, (ahmed, channel) = self.validate("ahmed_body", "channel", "--jobs", "1")
+        status, _, (plate, channel) = self.validate("flat_plate", "channel", "--jobs", "1")
         self.assertEqual(status, 1)
-        self.assertIn("exit status 3", ahmed.failure)
+        self.assertIn("exit status 3", plate.failure)
         self.assertTrue(channel.rows and channel.is_sound())
 
     def test_the_time_limit_fails_what_it_cuts_off(self) -> None:

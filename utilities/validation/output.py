@@ -23,8 +23,11 @@ class Output:
             entry = entry[key]
         return float("nan" if entry is None else entry)
 
+    def table(self, name: str) -> Columns:
+        return read_columns(self.folder / f"{name}.csv")
+
     def history(self) -> Columns:
-        return read_columns(self.folder / "history.csv")
+        return self.table("history")
 
     def drag_history(self, *bodies: str) -> tuple[list[float], list[float]]:
         """Times and drag coefficients, summed over bodies that share their reference area and velocity."""
@@ -34,7 +37,7 @@ class Output:
         return history["time"], [scale * force for force in forces]
 
     def probe(self, name: str) -> Columns:
-        return read_columns(self.folder / f"probe_{name}.csv")
+        return self.table(f"probe_{name}")
 
     def probes(self) -> Iterator[Columns]:
         return map(read_columns, sorted(self.folder.glob("probe_*.csv")))

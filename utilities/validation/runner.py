@@ -32,12 +32,19 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
+def as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {as_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(as_toml, value)) + "]"
+    # The others read the same in JSON and in TOML.
+    return json.dumps(value, default=str, ensure_ascii=False)
+
+
 def overrides(run: Run) -> list[str]:
     # Nothing reads the ParaView files, which would take gigabytes.
     keys = {f"parameters.{name}": value for name, value in run.parameters.items()} | {"output.fields": [], **run.keys}
-    # These values read the same in JSON and in TOML.
-    values = {key: json.dumps(value, default=str, ensure_ascii=False) for key, value in keys.items()}
-    return [word for key, value in values.items() for word in ("--set", f"{key}={value}")]
+    return [word for key, value in keys.items() for word in ("--set", f"{key}={as_toml(value)}")]
 
 
 class Runner:

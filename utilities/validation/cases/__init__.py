@@ -1,7 +1,10 @@
 """The cases, in the order in which they start. Those without a target come last, where a time limit cuts first."""
 
 from . import (
+    ahmed,
+    airfoil,
     aorta,
+    bluff_bodies,
     cavity,
     cylinder,
     heated_cavity,
@@ -14,6 +17,7 @@ from . import (
     taylor_green,
     turbulent_channel,
     vehicles,
+    wall_friction,
     womersley,
 )
 
@@ -33,8 +37,18 @@ CASES = (
     refinement.CYLINDER,
     taylor_green.CASE,
     turbulent_channel.CASE,
+    wall_friction.PLATE,
+    wall_friction.CHANNEL,
+    wall_friction.PIPE,
+    ahmed.BARE,
+    ahmed.STILTS,
+    bluff_bodies.CUBE,
+    bluff_bodies.SQUARE,
+    bluff_bodies.BUILDING,
+    airfoil.CASE,
+    vehicles.DRIVAER,
+    ahmed.OTHER_GRIDS,
     vehicles.MOTORBIKE,
     rock.CORNER,
-    vehicles.AHMED_BODY,
     rock.SCAN,
 )

@@ -1,15 +1,20 @@
-"""A motorbike and the Ahmed body, in air at Reynolds numbers of millions."""
+"""A motorbike and the DrivAer car, in air at Reynolds numbers of millions."""
 
 from ..case import Case, Outputs, Run, Setup
-from ..findings import Findings, Plot, curve, reported, small_share
+from ..findings import Findings, Plot, curve, near, reported, small_share
 from ..numerics import mean_between, since
+from ..tables import read_records
 
 MOTORBIKE_FILE = "meshes/motorBike.obj.gz"
 MOTORBIKE_PARTS = ("front_wheel", "rear_wheel", "bike")
 MOTORBIKE_START = 0.4
-# Measured at 40 m/s with a slant of 25 degrees, as www.wolfdynamics.com/tutorials.html?id=146 reads it from the plots
-# of SAE paper 2007-01-1547 and of Pagliarella's thesis.
-AHMED_DRAG = 0.305
+FORCES_FILE = "reference/vehicle_forces.csv"
+DRIVAER_FILES = {
+    "car": "meshes/drivaer/body.obj.gz",
+    "front": "meshes/drivaer/frontWheels.obj.gz",
+    "rear": "meshes/drivaer/rearWheels.obj.gz",
+}
+DRIVAER_COARSE = 384
 
 
 def motorbike_runs(setup: Setup) -> list[Run]:
@@ -36,20 +41,26 @@ def judge_motorbike(setup: Setup, outputs: Outputs) -> Findings:
     return Findings(rows, [Plot("time (s)", "drag coefficient", curves)])
 
 
-def ahmed_runs(setup: Setup) -> list[Run]:
-    return [Run("tunnel", "ahmed_body.toml", {"cells": setup.cells}, seconds=28)]
-
-
-def judge_ahmed(_: Setup, outputs: Outputs) -> Findings:
-    output = outputs["tunnel"]
-    rows = [
-        reported("mean drag coefficient", output.number("bodies.ahmed.drag.mean"), AHMED_DRAG),
-        reported("its uncertainty", output.number("bodies.ahmed.drag.uncertainty")),
+def drivaer_runs(setup: Setup) -> list[Run]:
+    meshes: dict[str, object] = {f"body.{part}.mesh": setup.data / file for part, file in DRIVAER_FILES.items()}
+    return [
+        Run("usual", "drivaer.toml", keys=meshes | {"tunnel.cells": setup.cells}, seconds=250),
+        Run("coarse", "drivaer.toml", keys=meshes | {"tunnel.cells": DRIVAER_COARSE}, seconds=70),
     ]
-    times, drag = since(*output.drag_history("ahmed"), output.number("time") / 4)
-    measured = curve("measured", "published line", (times[0], times[-1]), [AHMED_DRAG] * 2)
-    return Findings(rows, [Plot("time (s)", "drag coefficient", [curve("Coppice", "line", times, drag), measured])])
+
+
+def judge_drivaer(setup: Setup, outputs: Outputs) -> Findings:
+    measured = next(float(row["Cd"]) for row in read_records(setup.data / FORCES_FILE) if "drivaer" in row["body"])
+    rows = [
+        near("mean drag coefficient", outputs["usual"].number("total.drag.mean"), measured, 0.06),
+        near(f"the same at {DRIVAER_COARSE} cells", outputs["coarse"].number("total.drag.mean"), measured, 0.15),
+    ]
+    growths = {name: output.table("drag_growth") for name, output in outputs.items()}
+    curves = [curve(name, "line", growth["position"], growth["drag"]) for name, growth in growths.items()]
+    return Findings(rows, [Plot("x (m)", "drag coefficient up to x", curves)])
 
 
 MOTORBIKE = Case("motorbike", "cells across a wheel", 40, 6, motorbike_runs, judge_motorbike, (MOTORBIKE_FILE,))
-AHMED_BODY = Case("ahmed_body", "cells along the body", 160, 16, ahmed_runs, judge_ahmed)
+DRIVAER = Case(
+    "drivaer", "cells along the car", 568, None, drivaer_runs, judge_drivaer, (FORCES_FILE, *DRIVAER_FILES.values())
+)
