@@ -75,7 +75,6 @@ struct OpenEnd {
   Point area;  ///< Along its normal, into the fluid.
 };
 
-/// A solid that keeps its place, cut off at the domain's faces. A `PeriodicShape` goes on beyond periodic ones.
 /// Divides a body's surface, for `Flow::loads`.
 struct SurfaceParts {
   int count = 0;
@@ -83,6 +82,7 @@ struct SurfaceParts {
   std::function<int(const Point&, double reach)> nearest;
 };
 
+/// A solid that keeps its place, cut off at the domain's faces. A `PeriodicShape` goes on beyond periodic ones.
 struct Body {
   std::shared_ptr<const Shape> shape;
   Point torqueCenter;

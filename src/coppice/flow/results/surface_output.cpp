@@ -168,7 +168,7 @@ void writeSurfaceLoads(const std::filesystem::path& file, const FlowCase& flowCa
 }
 
 double surfaceOutputBytes(const FlowCase& flowCase) {
-  // Measured: a triangle with its half of a vertex, in our lists, in VTK's and in the file's text.
+  // An estimate: a triangle with its half of a vertex, in our lists, in VTK's and in the file's text.
   constexpr double bytesPerTriangle = 420;
   const Grid grid = gridOfLevel(flowCase.domain.grid, flowCase.resolvingLevel);
   double triangles = 0;

@@ -25,7 +25,7 @@ namespace {
 using detail::Setting;
 
 constexpr double usualLatticeVelocity = 0.05;
-/// A Mach number of 0.14, which changes the pressure on a body by half a percent.
+/// A Mach number of 0.14, at which the stagnation pressure is high by M^2 / 4, or half a percent.
 constexpr double tunnelLatticeVelocity = 0.08;
 constexpr double largestDefaultRelaxationTime = 1;
 /// Near where the cumulant collision puts a wall halfway, which the thin layers of a porous zone need.

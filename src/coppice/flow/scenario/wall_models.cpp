@@ -40,7 +40,7 @@ bool needsModelInDuct(const ScheduledFlow& flow, double width, double spacing) {
   return reynolds > (pulses ? 1e4 : 4000) && missesSublayer(flow, 0.079 * std::pow(reynolds, -0.25), spacing);
 }
 
-/// Of the bodies that stand in the stream, all together: the wheels of a car lie in its turbulence.
+/// Of the longest body that stands in the stream, which counts for all: the wheels of a car lie in its turbulence.
 double lengthOfObstacles(const ScheduledFlow& flow) {
   double longest = 0;
   for (const BodyReference& body : flow.bodies) {
