@@ -7,6 +7,7 @@
 
 #include "coppice/device/detail/buffer.hpp"
 #include "coppice/lbm/flow_problem.hpp"
+#include "coppice/lbm/physics/framework.hpp"
 
 namespace coppice::lbm::detail {
 

@@ -6,7 +6,9 @@
 
 #include "coppice/comm/communicator.hpp"
 #include "coppice/device/detail/buffer.hpp"
+#include "coppice/device/kernel.hpp"
 #include "coppice/field/state_registry.hpp"
+#include "coppice/lbm/physics/framework.hpp"
 
 namespace coppice::lbm::detail {
 
