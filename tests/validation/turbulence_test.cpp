@@ -62,6 +62,46 @@ TEST(WallModel, TheForceOnABodyIsTheMomentumThatTheFluidLoses) {
   }
 }
 
+TEST(WallModel, AFlowAlongABodyOnlyLosesEnergy) {
+  Random random(4);
+  // Halfway and just beyond, the plain rules of a wall damp least.
+  for (const double distance : {0.5, 0.501, random.real(0, 0.5), random.real(0.5, 1)}) {
+    const auto start = [](const Point& p) {
+      const Point noise{std::sin(91 * p.x * p.y + p.z), std::sin(57 * p.y * p.z + p.x), std::sin(73 * p.z * p.x + p.y)};
+      return Point{0.08 * std::exp(-(p.z - 2) * (p.z - 2) / 4), 0, 0} + noise * 0.008;
+    };
+    FlowProblem problem{.grid = {.cells = {16, 8, 12}},
+                        .periodic = {true, true, false},
+                        .viscosity = 4e-6,
+                        .initialVelocity = steadyFormula(start),
+                        .smagorinskyConstant = 0.1,
+                        .bodies = {bodyOf(Box(BoundingBox{{-50, -50, -50}, {50, 50, 2.5 - distance}}))},
+                        .subgridModel = lbm::SubgridModel::qr};
+    problem.bodies[0].wallModel = true;
+    Simulation run(problem);
+    for (int round = 0; round < 6; ++round) {
+      const double before = run.flow.totals().kineticEnergy;
+      ASSERT_LT(run.advance(500).flow.totals().kineticEnergy, before) << distance;
+    }
+  }
+}
+
+TEST(WallModel, GivesLittleViscosityToAStrainThatNoFrictionCouldSustain) {
+  // The speed is 0.02 at 1.5 cells, where l² S would be 0.41² × 0.02. Spalding's u⁺ is above 16 at y u / ν = 5000.
+  FlowProblem problem{.grid = {.cells = {4, 4, 8}},
+                      .periodic = {true, true, false},
+                      .precision = lbm::Precision::fp64,
+                      .viscosity = 6e-6,
+                      .initialVelocity = steadyFormula([](const Point& p) { return Point{0.02 * (p.z - 2.5), 0, 0}; }),
+                      .smagorinskyConstant = 0.1,
+                      .bodies = {bodyOf(Box(BoundingBox{{-50, -50, -50}, {50, 50, 2}}))},
+                      .subgridModel = lbm::SubgridModel::qr};
+  problem.bodies[0].wallModel = true;
+  const double viscosity = Simulation(problem).advance(1).snapshot(Quantity::viscosity)({1, 1, 3});
+  EXPECT_LT(viscosity, 0.41 * 0.02 / 16);
+  EXPECT_GT(viscosity, 0.41 * 0.02 / 24);
+}
+
 TEST(WallModel, AFaceTakesTheStressOfItsLaw) {
   for (const double roughness : {0.0, 0.02}) {
     constexpr double friction = 0.004;

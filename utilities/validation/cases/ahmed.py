@@ -41,7 +41,6 @@ def bare_run(setup: Setup, name: str, slant: float, keys: dict[str, object], sec
     point = [LENGTH - 0.01, 0, ROOF - SLANT_LENGTH * math.sin(math.radians(slant)) + 0.02]
     usual = {
         "body.ahmed.mesh": setup.folder / f"bare_{slant}.stl",
-        "tunnel.ground": "slip",
         "tunnel.cells": setup.cells,
         "probe": [{"name": "slant", "points": [point], "average": True}],
     }

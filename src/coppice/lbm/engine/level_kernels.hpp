@@ -227,6 +227,7 @@ struct Interpolate {
     const SymmetricTensor<T> strain = strainOf(v);
     const T excess = v[Passed::excessDensity];
     const T local = viscosity.relaxationTimeAt(access.global(address));
+    Vector3<T> u{v[Passed::ux], v[Passed::uy], v[Passed::uz]};
     Written<T> written{};
     // The stress Π is `toStress` times `shape`.
     SymmetricTensor<T> shape = strain;
@@ -238,12 +239,11 @@ struct Interpolate {
       for (int k = 0; k < 7; ++k) written.thirdOrder[k] *= T(-4.5) * scale;
     } else {
       const T tau = written.relaxationTime =
-          viscosity.withTurbulence(fma(T(3), inputs.viscosity, local), inputs.mixing, scale, strain);
+          viscosity.withTurbulence(fma(T(3), inputs.viscosity, local), inputs.mixing, u, scale, strain);
       toStress = T(-2.0 / 3) * (1 + excess) * tau * scale;
       COPPICE_UNROLL
       for (int k = 0; k < 7; ++k) written.thirdOrder[k] = 3 * (tau - T(0.5)) * scale * scale * sample.strainGradient[k];
     }
-    Vector3<T> u{v[Passed::ux], v[Passed::uy], v[Passed::uz]};
     u -= (collision.inputs.reach(address) ? inputs.accelerationAt(u, collision.acceleration) : collision.acceleration) *
          T(0.5);
     const Vector3<T> j{fma(excess, u.x, u.x), fma(excess, u.y, u.y), fma(excess, u.z, u.z)};

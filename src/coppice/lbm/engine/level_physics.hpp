@@ -8,6 +8,7 @@
 #include "coppice/lbm/physics/lattice_parameters.hpp"
 #include "coppice/lbm/walls/wall_distance.hpp"
 #include "coppice/lbm/walls/wall_geometry.hpp"
+#include "coppice/lbm/walls/wall_laws.hpp"
 
 namespace coppice::lbm::detail {
 
@@ -25,13 +26,15 @@ class LevelPhysics {
         }),
         inputs_(makeInputs_({})) {
     const Sponge sponge = spongeOf(problem);
+    const FrictionBound<double> bound = frictionBoundOf(problem, lattice_.viscosity);
     collision_ = {.viscosity = {.relaxationTime = static_cast<T>(problem.rheology ? 0 : lattice_.relaxationTime),
                                 .smagorinsky = static_cast<T>(eddyFactorOf(lattice_.smagorinskyConstant)),
                                 .sponge = sponge,
                                 .spongeRise = static_cast<T>(lattice_.outflowRise / (sponge.width * sponge.width)),
                                 .typical = static_cast<T>(lattice_.viscosity),
                                 .smagorinskyConstant = static_cast<T>(lattice_.smagorinskyConstant),
-                                .isQr = problem.subgridModel == SubgridModel::qr},
+                                .isQr = problem.subgridModel == SubgridModel::qr,
+                                .bound = {static_cast<T>(bound.factor), static_cast<T>(bound.leastSpeed)}},
                   .acceleration = lattice_.acceleration.as<T>(),
                   .inputs = inputs_->view()};
     if (!problem.rheology) return;

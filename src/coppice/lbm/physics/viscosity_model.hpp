@@ -22,6 +22,22 @@ COPPICE_KERNEL N storedStressOf(const Fluid<N>& fluid) {
 /// 18 √2 l², by which an eddy viscosity l² √(2 S:S) enters the relaxation time.
 constexpr double eddyFactorOf(double length) { return 18 * std::numbers::sqrt2 * length * length; }
 
+/// The eddies at a wall are no faster than its friction velocity, which is a small share of a cell's speed. Without
+/// that bound, the mixing length would thicken the layers that leave a body, and act on the potential flow around its
+/// nose.
+template <class T>
+struct FrictionBound {
+  T factor = 0;      ///< 3 u_τ / u, over the root of `eddyFactorOf(1)`.
+  T leastSpeed = 0;  ///< Beside a wall that moves, a cell's own speed says little.
+
+  /// With the eddy viscosity l u_τ.
+  template <class N>
+  COPPICE_KERNEL N timeAt(N tau, N mixing, const Vector3<N>& velocity) const {
+    const N squared = largerOf(dot(velocity, velocity), N(leastSpeed * leastSpeed));
+    return fma(N(factor), rootOfNormal(fma(mixing, squared, N(1e-30))), tau);
+  }
+};
+
 /// The relaxation time τ = 1/2 + 3 ν of a cell, from its place and its stress Π = −2 ρ τ S / 3. It comes in three
 /// stages: `relaxationTimeAt`, then `molecularTime`, which a Newtonian fluid with no given viscosity may skip, and then
 /// `withTurbulence`.
@@ -35,6 +51,7 @@ struct ViscosityModel {
   T typical = 0;  ///< The fluid's viscosity ν.
   T smagorinskyConstant = 0;
   bool isQr = false;
+  FrictionBound<T> bound{};
 
   COPPICE_KERNEL bool hasRheology() const { return rheology.entries != nullptr; }
 
@@ -55,21 +72,24 @@ struct ViscosityModel {
     return smagorinsky == 0 ? tau : withEddies(tau, N(smagorinsky) * fluid.inverseDensity, activityOf(fluid.stress));
   }
 
-  /// Or, where that is larger, l² √(2 S:S) − c ν of the mixing length l. `mixing` is its `eddyFactorOf`.
+  /// Or, where that is larger, l² √(2 S:S) − c ν of the mixing length l, up to the `bound`. `mixing` is its
+  /// `eddyFactorOf`.
   template <class N>
   COPPICE_KERNEL N withTurbulence(N tau, N mixing, const Fluid<N>& fluid) const {
     // It is below τ where `mixing` is 0, so a cell's bits do not depend on whether its neighbours have any.
     const N nearWall = withEddies(largerOf(tau - N(3 * sublayer() * typical), N(0.01)), mixing * fluid.inverseDensity,
                                   stressNormOf(fluid));
-    return largerOf(withTurbulence(tau, fluid), nearWall);
+    return largerOf(withTurbulence(tau, fluid), -largerOf(-nearWall, -bound.timeAt(tau, mixing, fluid.velocity)));
   }
 
   /// The same, where the strain rate is known: `scale` times `strain`.
-  COPPICE_KERNEL T withTurbulence(T tau, T mixing, T scale, const SymmetricTensor<T>& strain) const {
+  COPPICE_KERNEL T withTurbulence(T tau, T mixing, const Vector3<T>& velocity, T scale,
+                                  const SymmetricTensor<T>& strain) const {
     const T subgrid = fma(smagorinsky * T(1.0 / 6) * scale, activityOf(strain), tau);
     if (mixing == 0) return subgrid;
-    return std::max(
-        subgrid, fma(mixing * T(1.0 / 6) * scale, sqrt(strain.contracted(T(1e-30))), tau - 3 * sublayer() * typical));
+    const T nearWall =
+        fma(mixing * T(1.0 / 6) * scale, sqrt(strain.contracted(T(1e-30))), tau - 3 * sublayer() * typical);
+    return std::max(subgrid, std::min(nearWall, bound.timeAt(tau, mixing, velocity)));
   }
 
   /// The rate of a plane shear that carries `stress`, which is over the density, at a mixing length.

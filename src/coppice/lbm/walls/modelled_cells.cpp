@@ -43,8 +43,7 @@ Point sumOver(DirectionSet directions, const LatticeWeights& weights, const Fact
   return sum;
 }
 
-/// Beside a sheet, a cell passes on what its cut links would carry without it. On a solid, that would make each sharp
-/// edge a source of mass, which drives a jet along a blunt base. So there it takes the links of its tangent plane.
+/// A cell passes on what its cut links would carry without the wall. In a corner, its shear says nothing of that.
 void setPassage(ModelledCell& model, const LinkList& list, const LinkedCell& cell, const WallCell& wall,
                 const LatticeWeights& weights) {
   const Point normal = wall.normal.as<double>();
@@ -52,13 +51,13 @@ void setPassage(ModelledCell& model, const LinkList& list, const LinkedCell& cel
   const auto links = std::span(list.links).subspan(cell.firstLink, std::popcount(cell.directions));
   const bool isSheet = std::ranges::all_of(links, &Link::endsInFluid);
   const DirectionSet ofPlane = cutByTangentPlane(wall, cell.directions);
-  const DirectionSet directions = isSheet ? cell.directions : ofPlane;
-  const Point passage = sumOver(directions, weights, each);
+  const Point passage = sumOver(cell.directions, weights, each);
   model.isPastEdge = isSheet && dot(passage, -normal) < 0.3 * dot(sumOver(ofPlane, weights, each), -normal);
   model.passage = (model.isPastEdge ? passage : alongSurface(passage, normal)).as<float>();
-  if (model.isPastEdge) return;
+  constexpr float gentleBend = 0.1F;
+  if (model.isPastEdge || dot(model.obstacles[0], model.obstacles[0]) >= gentleBend) return;
   const auto height = [&](const Point& c) { return wall.distance + dot(c, normal) / 2; };
-  model.shearPassage = alongSurface(sumOver(directions, weights, height), normal).as<float>();
+  model.shearPassage = alongSurface(sumOver(cell.directions, weights, height), normal).as<float>();
 }
 
 /// The parts along the wall of the normals of other walls that rise above its tangent plane, largest first.
@@ -100,9 +99,7 @@ ModelledCell modelOf(const FlowProblem& problem, const LinkList& list, const Lin
       .mixingLength = static_cast<float>(mixing.at(distance, roughness)),
       .upperShare = static_cast<float>((1 + mixing.at(distance, roughness) / mixing.at(distance + 1, roughness)) / 2),
       .obstacles = obstaclesOf(list, cell, wall)};
-  constexpr float gentleBend = 0.1F;
-  if (cell.firstNormal >= 0 && !wall.shutIn && dot(model.obstacles[0], model.obstacles[0]) < gentleBend)
-    setPassage(model, list, cell, wall, weights);
+  if (cell.firstNormal >= 0 && !wall.shutIn) setPassage(model, list, cell, wall, weights);
   return model;
 }
 

@@ -15,6 +15,7 @@ struct WallLayer {
   Vector3<T> tangent;
   T stress = 0;    ///< Over the density.
   T gradient = 0;  ///< Of the velocity along the tangent, between the cell and its sample.
+  T liftOff = 0;   ///< The sine of the angle at which the flow at the sample leaves the wall.
 };
 
 template <class T, class Linked>
@@ -36,6 +37,8 @@ COPPICE_KERNEL WallLayer<T> wallLayerOf(const WallView<T>& walls, int entry, con
   if (!(speed > T(1e-12))) return layer;
   layer.tangent = along / speed;
   layer.gradient = dot(slope, layer.tangent);
+  const Vector3<T> outer = cell.velocity + slope * T(model.rise) - layer.wallVelocity;
+  layer.liftOff = dot(outer, wall.normal.as<T>()) / sqrt(dot(outer, outer) + T(1e-20));
   layer.stress = WallFriction<T>{walls.laws + walls.lawStarts[wall.body], model.height, model.roughFriction}.stressAt(
       speed, walls.viscosity.typical);
   return layer;
@@ -60,6 +63,15 @@ COPPICE_KERNEL T wantedShearRate(const WallView<T>& walls, int entry, const Link
   }
 }
 
+/// The law holds for an attached layer, so the slip fades out as the flow leaves the wall. The cells round off a sharp
+/// edge, and without this the flow would cling to a slope from which it separates.
+template <class T>
+COPPICE_KERNEL T attachedShare(T liftOff) {
+  constexpr T attached = T(0.15);
+  constexpr T separated = T(0.4);
+  return std::min(std::max((separated - liftOff) * (1 / (separated - attached)), T(0)), T(1));
+}
+
 /// A wall that followed each sound wave would feed it, so its velocity is a running mean over 32 steps.
 template <class T, class Linked>
 COPPICE_KERNEL void adjustSlip(const WallView<T>& walls, int entry, const Linked& cell) {
@@ -74,7 +86,7 @@ COPPICE_KERNEL void adjustSlip(const WallView<T>& walls, int entry, const Linked
   if constexpr (requires { cell.rate; })
     relative -= alongSurface(cell.stress.times(normal), normal) * (3 * cell.rate * (lever - T(wall.distance)));
   relative -= layer.tangent * std::min(dot(relative, layer.tangent), T(0));
-  Vector3<T> wanted = layer.wallVelocity + relative;
+  Vector3<T> wanted = layer.wallVelocity + relative * attachedShare(layer.liftOff);
   for (const Vector3<float>& obstacle : walls.models[entry].obstacles) wanted = alongSurface(wanted, obstacle.as<T>());
   if (walls.models[entry].isPastEdge) wanted = cell.velocity;
   Vector3<T>& slip = walls.slips[entry];

@@ -103,9 +103,11 @@ COPPICE_KERNEL Reflection<T> reflect(const WallView<T>& /*walls*/, const Linked&
   T sent = cell.outgoing(d);
   if (cell.creepShare > 0) sent += cell.creep(d);
   const T weight = 3 * cell.weight(d);
-  if (fraction == T(0.5)) return {sent, 2 * weight * cell.inertia};
+  // A wall that slips feeds that momentum, and turns it into a jet along itself. So it never takes α = 1.
+  if (fraction == T(0.5) && rule != WallRule::modelled) return {sent, 2 * weight * cell.inertia};
   // Beyond halfway, Bouzidi's α damps too, and needs no slope.
-  const T alpha = 1 / (fraction > T(0.5) && rule != WallRule::duct ? 2 * fraction : 1 + fraction + fraction * fraction);
+  const T alpha =
+      1 / (fraction > T(0.5) && rule == WallRule::noSlip ? 2 * fraction : 1 + fraction + fraction * fraction);
   T back = sent + (1 - 2 * alpha * fraction) * cell.slope(d);
   if (rule != WallRule::duct) return {back + (1 - alpha) * turningOf<T>(cell, d), 2 * weight * cell.inertia * alpha};
   // The populations' difference also holds the product of velocity and stress, which would leak.
