@@ -36,7 +36,7 @@ def measured(setup: Setup, body: str, slant: float, column: str) -> float:
     return next(float(row[column]) for row in rows if row["body"] == body and float(row["slant_deg"]) == slant)
 
 
-def bare_run(setup: Setup, name: str, slant: float, keys: dict[str, object], seconds: float = 20) -> Run:
+def bare_run(setup: Setup, name: str, slant: float, keys: dict[str, object], seconds: float = 27) -> Run:
     """Its probe lies two centimetres above the slant's end."""
     point = [LENGTH - 0.01, 0, ROOF - SLANT_LENGTH * math.sin(math.radians(slant)) + 0.02]
     usual = {
@@ -97,7 +97,7 @@ def stilt_runs(setup: Setup) -> list[Run]:
             str(slant),
             "ahmed_body.toml",
             keys=keys | {"body.ahmed.mesh": setup.folder / f"stilts_{slant}.stl"},
-            seconds=20,
+            seconds=28,
         )
         for slant in SLANTS_WITH_STILTS
     ]

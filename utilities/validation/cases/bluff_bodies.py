@@ -19,7 +19,7 @@ def measured(setup: Setup, body: str, quantity: str) -> float:
 
 
 def cube_runs(setup: Setup) -> list[Run]:
-    return [Run("cube", "cube.toml", keys={"tunnel.cells": setup.cells}, seconds=40)]
+    return [Run("cube", "cube.toml", keys={"tunnel.cells": setup.cells}, seconds=17)]
 
 
 def judge_cube(setup: Setup, outputs: Outputs) -> Findings:

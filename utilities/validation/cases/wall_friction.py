@@ -35,7 +35,7 @@ def friction_of(output: Output, drive: float, section: float) -> tuple[float, fl
 
 def channel_runs(setup: Setup) -> list[Run]:
     return [
-        Run(str(reynolds), "modelled_channel.toml", {"cells": setup.cells, "reynolds": reynolds}, seconds=12)
+        Run(str(reynolds), "modelled_channel.toml", {"cells": setup.cells, "reynolds": reynolds}, seconds=20)
         for reynolds in CHANNEL_FILES
     ]
 
@@ -65,7 +65,7 @@ def pipe_runs(setup: Setup) -> list[Run]:
             f"{reynolds:.0f}",
             "modelled_pipe.toml",
             {"cells": setup.cells, "reynolds": reynolds, "friction": smooth_pipe_friction(reynolds)},
-            seconds=12,
+            seconds=32,
         )
         for reynolds in PIPE_REYNOLDS
     ]
@@ -83,7 +83,7 @@ def judge_pipe(setup: Setup, outputs: Outputs) -> Findings:
 
 def plate_runs(setup: Setup) -> list[Run]:
     parameters = {"cells": setup.cells, "reynolds": PLATE_REYNOLDS}
-    return [Run(str(angle), "flat_plate.toml", parameters | {"degrees": angle}, seconds=8) for angle in PLATE_ANGLES]
+    return [Run(str(angle), "flat_plate.toml", parameters | {"degrees": angle}, seconds=10) for angle in PLATE_ANGLES]
 
 
 def judge_plate(_: Setup, outputs: Outputs) -> Findings:

@@ -17,17 +17,9 @@ using detail::Setting;
 using detail::Value;
 using detail::Words;
 
-bool isPeriodicAlong(const Setting& table, int axis) {
-  return std::ranges::any_of(table["periodic"].items(), [&](const Setting& item) { return item.axis(3) == axis; });
-}
-
 /// A face that the scenario says nothing of: a wall at rest.
 bool isUnnamedFace(const Setting& scenario, int face) {
   return !isPeriodicAlong(scenario["domain"], face / 2) && !scenario["boundary"][faceKeys.at(face)].exists();
-}
-
-BoundingBox givenBounds(const Setting& table, int dimensions) {
-  return {table["min"].exists() ? table["min"].point(dimensions) : Point{}, table["max"].point(dimensions)};
 }
 
 int givenDimensions(const Setting& table) { return table["max"].value().items.size() == 2 ? 2 : 3; }
@@ -172,6 +164,14 @@ Words openFaces(const Setting& scenario) {
 }
 
 }  // namespace
+
+bool isPeriodicAlong(const Setting& table, int axis) {
+  return std::ranges::any_of(table["periodic"].items(), [&](const Setting& item) { return item.axis(3) == axis; });
+}
+
+BoundingBox givenBounds(const Setting& table, int dimensions) {
+  return {table["min"].exists() ? table["min"].point(dimensions) : Point{}, table["max"].point(dimensions)};
+}
 
 Frame readFrame(const Setting& scenario, const std::optional<Placement>& turn, const Log& log) {
   const Setting table = scenario["domain"];

@@ -24,6 +24,10 @@ struct Frame {
   std::optional<Placement> turn;  ///< Of all bodies, by a tunnel.
 };
 
+/// These two read the table [domain] as it was typed.
+bool isPeriodicAlong(const detail::Setting& table, int axis);
+BoundingBox givenBounds(const detail::Setting& table, int dimensions);
+
 /// From [domain], whose extent and spacing a [[body]] may set.
 Frame readFrame(const detail::Setting& scenario, const std::optional<Placement>& turn, const Log& log);
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "coppice/app/scenario/domain.hpp"
+#include "coppice/flow/scenario/framing.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
 
 namespace coppice::flow {
@@ -96,7 +97,8 @@ int finestLevelOf(const Setting& scenario, const TunnelLayout& layout) {
   } else if (domain["spacing"].exists()) {
     finest = std::round(std::log2(domain["spacing"].positive() / layout.spacing));
   } else if (domain["cells"].exists()) {
-    const double length = domain["max"].point(3).x - (domain["min"].exists() ? domain["min"].point(3).x : 0);
+    const BoundingBox given = givenBounds(domain, 3);
+    const double length = given.max.x - given.min.x;
     finest = std::round(std::log2(std::abs(length) / domain["cells"].counts(3).as<double>().x / layout.spacing));
   }
   constexpr double mostLevels = 10;
@@ -105,9 +107,8 @@ int finestLevelOf(const Setting& scenario, const TunnelLayout& layout) {
 
 void layOutFaces(const Setting& scenario, const TunnelLayout& layout) {
   const Value stream = Value::vector(layout.wind.direction * layout.wind.speed);
-  const std::vector<Setting> periodic = scenario["domain"]["periodic"].items();
   for (int face = 0; face < 6; ++face) {
-    if (std::ranges::any_of(periodic, [&](const Setting& axis) { return axis.axis(3) == face / 2; })) continue;
+    if (isPeriodicAlong(scenario["domain"], face / 2)) continue;
     Point outwards;
     outwards[face / 2] = face % 2 == 0 ? -1 : 1;
     const bool isGround =

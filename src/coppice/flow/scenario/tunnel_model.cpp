@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "coppice/flow/scenario/framing.hpp"
 #include "coppice/flow/scenario/shapes.hpp"
 #include "coppice/geometry/clearance.hpp"
 #include "coppice/geometry/detail/boxes.hpp"
@@ -52,8 +53,7 @@ TriangleMesh trianglesOf(const Setting& entry, const std::optional<BoundingBox>&
 }  // namespace
 
 TunnelModel::TunnelModel(const Setting& scenario, const Log& log) {
-  if (const Setting table = scenario["domain"]; table["max"].exists())
-    domain_ = {table["min"].exists() ? table["min"].point(3) : Point{}, table["max"].point(3)};
+  if (scenario["domain"]["max"].exists()) domain_ = givenBounds(scenario["domain"], 3);
   for (const Setting& entry : bodyEntries(scenario["body"], scenario["scalar"])) {
     const TriangleMesh own = trianglesOf(entry, domain_, log);
     const auto first = static_cast<std::int32_t>(mesh_.vertices.size());

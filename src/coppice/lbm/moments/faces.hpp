@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <utility>
 #include <vector>
 
@@ -101,8 +102,6 @@ class Faces {
   /// The values of the first `regions` regions.
   void evaluate(std::size_t regions, double time) {
     std::vector<FaceValue<T>> values(regions < regions_.size() ? regions_[regions].first : cells_.size());
-    // Copying a formula may cost more than a small face's values do.
-    const std::int64_t tasks = values.size() > 16384 ? static_cast<std::int64_t>(regions) : 1;
     const auto evaluateRegion = [&](const FlowProblem& problem, const FaceList::Region& region) {
       const auto valueOf = [&](int face, const Cell& ghost) {
         return face == FaceRule::none ? FaceValue<double>{} : faceValueAt(problem, face, ghost, time);
@@ -113,10 +112,15 @@ class Faces {
         values[region.first + region.ghosts.indexOf(ghost)] = roundedValue<T>(value);
       });
     };
-    if (tasks > 1) {
-      forEachTask(tasks, [&, problem = problem_](std::int64_t i) { evaluateRegion(problem, regions_[i]); });
+    // Each thread copies the formulas, which may cost more than a small face's values do.
+    if (values.size() > 16384 || slowEvaluations_ > 3) {
+      forEachTask(static_cast<std::int64_t>(regions),
+                  [&, problem = problem_](std::int64_t i) { evaluateRegion(problem, regions_[i]); });
     } else {
+      const auto start = std::chrono::steady_clock::now();
       for (const FaceList::Region& region : std::span(regions_).first(regions)) evaluateRegion(problem_, region);
+      const bool isSlow = std::chrono::steady_clock::now() - start > std::chrono::microseconds(500);
+      slowEvaluations_ = isSlow ? slowEvaluations_ + 1 : 0;
     }
     values_.upload(values);
   }
@@ -130,6 +134,7 @@ class Faces {
   std::size_t changingRegions_;
   double expectedOutflowSpeed_;
   std::int64_t evaluatedStep_ = 0;
+  int slowEvaluations_ = 0;  ///< In a row, on one thread.
 };
 
 }  // namespace coppice::lbm::detail
