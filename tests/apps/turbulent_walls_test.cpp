@@ -38,6 +38,30 @@ TEST_F(TurbulentWalls, ACoarseBoundaryLayerHoldsOverRoughGround) {
   EXPECT_LT(shares({"boundary.y_min.sustain=false"}).front(), 0.9);
 }
 
+TEST_F(TurbulentWalls, ACoarsePocketInACarsMirrorStaysSlowerThanTheWind) {
+  const auto mesh = dataFile("meshes/drivaer/body.obj.gz");
+  if (!mesh) GTEST_SKIP() << "COPPICE_TEST_DATA holds no meshes";
+  const AppRun run = runToEnd(R"(
+parameters = { h = 0.0120119, nose = -0.815828 }
+domain = { min = ["nose + 132 * h", "-96 * h", "78 * h"], max = ["nose + 172 * h", "-68 * h", "102 * h"], spacing = "h" }
+fluid = { viscosity = 1.5e-5, velocity = [16, 0, 0] }
+method = { lattice_velocity = 0.08 }
+body = [{ name = "car", wall_model = "log" }]
+probe = [{ name = "p", points = [["nose + 148.5 * h", "-81.5 * h", "87.5 * h"]] }]
+run = { steps = 1500 }
+[boundary]
+x_min = { type = "velocity", velocity = [16, 0, 0] }
+x_max = { type = "outflow" }
+y_min = { type = "slip" }
+y_max = { type = "slip" }
+z_min = { type = "slip" }
+z_max = { type = "slip" }
+)",
+                              set({"body.car.mesh=" + mesh->string()}));
+  const Columns probe = run.columns("probe_p.csv");
+  EXPECT_LT(std::hypot(probe.at("ux").back(), probe.at("uy").back(), probe.at("uz").back()), 16);
+}
+
 TEST_F(TurbulentWalls, ACoarsePlateHasTheTurbulentFriction) {
   const AppRun run = runToEnd(R"(
 domain = { min = [-0.25, -0.25], max = [1.5, 0.25], spacing = 0.0125, periodic = ["y"] }

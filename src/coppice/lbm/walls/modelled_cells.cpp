@@ -89,6 +89,8 @@ ModelledCell modelOf(const FlowProblem& problem, const LinkList& list, const Lin
   const double roughness = problem.bodies[wall.body].roughness / problem.grid.spacing;
   const Point sample = problem.usesPopulations() ? Point() : samplePoint(cell.directions, normal);
   const double rise = dot(sample, normal) > 0.3 ? dot(sample, normal) : 0;
+  // A pocket has no layer along its walls. If they followed its velocity, nothing would hold that back.
+  if (wall.shutIn && rise == 0) return {};
   // A cell's velocity is the mean of a layer, however near to the wall its centre is.
   const double height = std::max(distance, rise > 0 ? 1.0 : 0.5);
   ModelledCell model{
