@@ -13,8 +13,7 @@ namespace {
 
 using detail::Value;
 
-Value summarizeMeans(std::size_t account, const FinalState& state, const ForceRecord& forces, Value entries) {
-  const auto means = state.divergence ? std::nullopt : forces.summary(account);
+Value summarizeMeans(const std::optional<ForceRecord::Summary>& means, Value entries) {
   for (std::size_t k = 0; k < coefficientNames.size(); ++k) {
     Value& entry = entries.set(coefficientNames.at(k), {});
     if (!means) continue;
@@ -28,19 +27,18 @@ Value summarizeMeans(std::size_t account, const FinalState& state, const ForceRe
   return entries;
 }
 
-Value summarizeBody(const FlowCase& flowCase, std::size_t body, double coarseCells, const FinalState& state,
-                    const ForceRecord& forces) {
+Value summarizeBody(const FlowCase& flowCase, const Account& account, double coarseCells, const FinalState& state,
+                    const std::optional<ForceRecord::Summary>& means) {
   const detail::Domain& domain = flowCase.domain;
+  const std::size_t body = account.body;
   const lbm::BodyLoad& load = state.loads.at(body);
-  const Coefficients last = coefficientsOf(forces.accounts()[body], flowCase, load);
+  const Coefficients last = coefficientsOf(account, flowCase, load);
   Value entries =
-      summarizeMeans(body, state, forces,
-                     Value::table({{"volume", coarseCells * std::pow(domain.grid.spacing, domain.dimensions)},
-                                   {"force", Value::vector(load.force / domain.depth())},
-                                   {"torque", Value::vector(load.torque / domain.depth())},
-                                   {"drag_coefficient", last[drag]},
-                                   {"lift_coefficient", last[lift]}}));
-  const auto means = state.divergence ? std::nullopt : forces.summary(body);
+      summarizeMeans(means, Value::table({{"volume", coarseCells * std::pow(domain.grid.spacing, domain.dimensions)},
+                                          {"force", Value::vector(load.force / domain.depth())},
+                                          {"torque", Value::vector(load.torque / domain.depth())},
+                                          {"drag_coefficient", last[drag]},
+                                          {"lift_coefficient", last[lift]}}));
   Value& strouhal = entries.set("strouhal", {});
   if (means && means->strouhal) strouhal.scalar = *means->strouhal;
   Value& blockage = entries.set("blockage_ratio", {});
@@ -144,14 +142,15 @@ void summarizeForces(const FlowCase& flowCase, const lbm::FlowPlan& plan, const 
   Value bodies = Value::table();
   for (std::size_t index = 0; index < forces.accounts().size(); ++index) {
     const Account& account = forces.accounts()[index];
+    const auto means = state.divergence ? std::nullopt : forces.summary(index);
     if (account.kind == Account::Kind::body) {
-      bodies.set(account.name, summarizeBody(flowCase, index, plan.bodyVolumes.at(index), state, forces))
+      bodies.set(account.name, summarizeBody(flowCase, account, plan.bodyVolumes.at(index), state, means))
           .set("groups", Value::table());
     } else if (account.kind == Account::Kind::group) {
       bodies.items[account.body].find("groups")->set(account.name.substr(flowCase.bodies[account.body].name.size() + 1),
-                                                     summarizeMeans(index, state, forces, Value::table()));
+                                                     summarizeMeans(means, Value::table()));
     } else {
-      Value& total = summary.set("total", summarizeMeans(index, state, forces, Value::table()));
+      Value& total = summary.set("total", summarizeMeans(means, Value::table()));
       const std::optional<double> change = forces.gridChange();
       if (Value& entry = *total.find("drag"); !entry.items.empty())
         entry.set("grid_change", change ? Value(*change) : Value());
